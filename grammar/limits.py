@@ -1,0 +1,13 @@
+"""Every limit on input. docs/limits.md explains them."""
+
+FILE_BYTES = 5_000_000
+LINE_WORDS = 1_000
+NESTING = 30
+FILES = 100
+CHAIN = 60
+DICE = 10_000
+DIE_SIDES = 1_000_000
+DIGITS = 30
+LARGEST = 10**DIGITS
+MEMBERS = 10_000
+STEPS = 1_000_000

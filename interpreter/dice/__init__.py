@@ -1,0 +1,17 @@
+"""Pools of dice, and the sources that roll them."""
+
+from .pools import Die, FaceRange, Pool, Rolled, make_pool
+from .sources import AverageDice, DiceSource, NeedsDice, RandomDice, TypedDice
+
+__all__ = [
+    "AverageDice",
+    "DiceSource",
+    "Die",
+    "FaceRange",
+    "NeedsDice",
+    "Pool",
+    "RandomDice",
+    "Rolled",
+    "TypedDice",
+    "make_pool",
+]

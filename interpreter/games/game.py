@@ -1,0 +1,254 @@
+"""A game, as programs and commands use it."""
+
+import os
+from collections.abc import Callable, Generator, Iterable, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from ...grammar import Diagnostic, RetinueError, error
+from ..dice import DiceSource, RandomDice, TypedDice
+from ..loading import RulesName
+from ..model import Action, Rules
+from ..running import Bonus, Member, Outcome, Play, Reason, World, clock
+from ..running.steps import perform
+from ..wording import time_in_words
+from . import commands, history
+from .document import Document
+from .editing import apply, block_lines
+from .history import LogEntry, Revision, fingerprint
+from .reading import rules_named
+from .recording import clock_text
+from .showing import Sheet, explain, sheet_of
+from .state import State
+from .storage import Storage
+from .swapping import Swap, SwapPlan, plan_swap, relative_names
+from .texts import as_text, find_member, read_time
+
+Values = Mapping[str, object]
+
+
+class Game:
+    """Changes are made in memory, all or not at all, and `save` writes them. Names match whatever their case.
+
+    Every method raises RetinueError on bad input, and Refused if the rules do not allow it.
+    """
+
+    def __init__(self, text: str, *, folder: str | os.PathLike[str] = "", storage: Storage | None = None) -> None:
+        self.folder = storage.folder if storage else Path(folder)
+        self.document = Document(storage.name if storage else "game", text)
+        self._storage = storage
+        self._saved_text = text
+        self._unsaved: list[LogEntry] = []
+        self._state: State | None = None
+        rules_named(self.document, self.folder)
+
+    @property
+    def state(self) -> State:
+        """Read on first use, so that a game whose rules are broken can still be undone or swapped."""
+        self._state = self._state or State(self.document, self.folder)
+        return self._state
+
+    @property
+    def text(self) -> str:
+        return self.document.text
+
+    @property
+    def rules(self) -> Rules:
+        return self.state.rules
+
+    @property
+    def world(self) -> World:
+        return self.state.world
+
+    @property
+    def clock(self) -> str:
+        return clock_text(self.world)
+
+    def member(self, name: str) -> Member:
+        return find_member(self.world, name)
+
+    def problems(self) -> list[Diagnostic]:
+        """Values above their caps, and unmet `require`s (as errors) and `warn`s. None of them stops play."""
+        return [*self.state.warnings, *self.state.unmet().values()]
+
+    def show(self, name: str) -> Sheet:
+        return sheet_of(self.world, self.member(name))
+
+    def show_all(self) -> list[Sheet]:
+        return [sheet_of(self.world, member) for member in self.world]
+
+    def explain(self, name: str, term: str) -> Reason:
+        return explain(self.world, self.member(name), term)
+
+    def do(
+        self,
+        name: str | None,
+        action: str,
+        answers: Values | None = None,
+        *,
+        dice: Iterable[int] | DiceSource | None = None,
+        seed: int | None = None,
+        bonuses: Iterable[tuple[int, str]] = (),
+        totals: Iterable[int] = (),
+        force: bool = False,
+        dry_run: bool = False,
+        prompt: commands.Prompt | None = None,
+    ) -> Outcome:
+        """Have a member do an action, or tell it of an event. With no `name`, tell everyone."""
+        world, member = self.world, self.member(name) if name is not None else None
+        deed = commands.find_deed(world, member, action)
+        title, steps = deed.name if isinstance(deed, Action) else deed[0].name, commands.steps_of(deed)
+        play = Play(commands.answering(world, title, steps, answers or {}, prompt), trace=True)
+        play.doing, play.force, play.bonuses, play.totals = title, force, [Bonus(*each) for each in bonuses], list(totals)
+        commands.aim_overrides(play, steps)
+        title = f"{member}: {title}" if member else title
+
+        def work() -> None:
+            if isinstance(deed, Action):
+                assert member
+                perform(world, member, deed, {})
+            else:
+                with play.under(title):
+                    clock.tell(world, deed, member)
+            commands.check_overrides_used(play)
+
+        return self._change(title, work, play, _source(dice, seed), dry_run)
+
+    def wait(self, time: str, *, dice: Iterable[int] | None = None, seed: int | None = None, dry_run: bool = False) -> Outcome:
+        seconds, play = read_time(time, self.rules.units), Play(trace=True)
+        title = f"Time passes: {time_in_words(seconds, self.rules.units)}"
+
+        def work() -> None:
+            with play.under(title):
+                clock.wait(self.world, seconds)
+
+        return self._change(title, work, play, _source(dice, seed), dry_run)
+
+    def set(self, name: str, values: Values, *, force: bool = False, dry_run: bool = False) -> Outcome:
+        """Give fields values, or start and end effects. An empty value goes back to the default."""
+        member = self.member(name)
+        settings = ", ".join(f"{field}={as_text(value)}" for field, value in values.items())
+        return self._build(f"The GM sets {member}: {settings}", lambda: commands.assign(self.world, member, values), force, dry_run)
+
+    def add(self, kind: str, name: str, values: Values | None = None, *, count: int | None = None, force: bool = False, dry_run: bool = False) -> Outcome:
+        found = self.rules.kind(kind)
+        title = f"{name} joins ({found.name})" if count is None else f"{count} of {name} join ({found.name})"
+        return self._build(title, lambda: commands.add_members(self.world, found, name, count, values or {}), force, dry_run)
+
+    def remove(self, name: str, *, dry_run: bool = False) -> Outcome:
+        member, play = self.member(name), Play(trace=True)
+        return self._change(f"{member} leaves", lambda: commands.remove_member(self.world, member), play, TypedDice(()), dry_run)
+
+    def _build(self, title: str, change: Callable[[], None], force: bool, dry_run: bool) -> Outcome:
+        """A change by the GM, which the kinds' `require`s may refuse."""
+        play, before = Play(trace=True), self.state.unmet()
+        play.force = force
+
+        def work() -> None:
+            change()
+            commands.enforce(before, self.state.unmet(), play)
+
+        return self._change(title + " (forced)" * force, work, play, TypedDice(()), dry_run)
+
+    def _change(self, title: str, work: Callable[[], None], play: Play, dice: DiceSource, dry_run: bool) -> Outcome:
+        state = self.state
+        outcome = state.transact(work, play, dice)
+        if dry_run:
+            state.world.rewind()
+            return outcome
+        self._state = None
+        edits = state.edits(self.document)
+        document, splices = apply(self.document, edits) if edits else (self.document, [])
+        story = [line for line in outcome.lines() if line != title]
+        self._log("change", title, story, document, state, [Revision(edits, splices)] if edits else [])
+        return outcome
+
+    def _log(self, sort: Literal["change", "undo", "redo"], title: str, story: list[str], document: Document, state: State, revisions: list[Revision]) -> None:
+        prints = fingerprint(self.document), fingerprint(document)
+        self._unsaved.append(LogEntry(sort, title, story, clock_text(state.world), history.now(), revisions, *prints))
+        self.document, self._state = document, state
+
+    def log(self) -> list[LogEntry]:
+        """Every entry, oldest first, undoing and redoing included."""
+        return [*(self._storage.entries() if self._storage else ()), *self._unsaved]
+
+    def story(self) -> list[LogEntry]:
+        """The changes that stand, oldest first."""
+        return history.stacks(self.log())[0]
+
+    def undo(self) -> LogEntry:
+        """Take back the last change that stands, and give its entry."""
+        return self._replay("undo", self.story())
+
+    def redo(self) -> LogEntry:
+        return self._replay("redo", history.stacks(self.log())[1])
+
+    def _replay(self, sort: Literal["undo", "redo"], stack: list[LogEntry]) -> LogEntry:
+        if not stack:
+            raise error(f"There is nothing to {sort}.")
+        entry = stack[-1]
+        document = history.replay(self.document, entry, backwards=sort == "undo")
+        try:
+            state = State(document, self.folder)
+        except RetinueError as mistake:
+            refusal = Diagnostic(f'"{entry.title}" cannot be {sort}ne, as the game would then not open:')
+            raise RetinueError(refusal, *mistake.diagnostics) from None
+        self._log(sort, entry.title, [], document, state, [])
+        return entry
+
+    def swap(self, rules: RulesName, plan: SwapPlan | None = None, *, dry_run: bool = False) -> Swap:
+        """Move the game to other rules. While the result `needs` anything, nothing is changed."""
+        try:
+            old = self.state
+        except RetinueError:
+            old = None
+        swap = plan_swap(self.document, self.folder, old, relative_names(rules, self.folder), plan or SwapPlan())
+        if swap.state and not dry_run:
+            self._log("change", swap.title, swap.lines()[1:], swap.document, swap.state, swap.revisions)
+        return swap
+
+    def save(self) -> None:
+        """Write the game and its history. It is refused if something else has changed the file since it was read."""
+        if self._storage is None:
+            raise error("This game has no file.", None, "Write its text to one, and open that.")
+        if self._unsaved:
+            self._storage.save(self._saved_text, self.text, self._unsaved)
+            self._saved_text, self._unsaved = self.text, []
+
+
+def _source(dice: Iterable[int] | DiceSource | None, seed: int | None) -> DiceSource:
+    return RandomDice(seed) if dice is None else TypedDice(dice) if isinstance(dice, Iterable) else dice
+
+
+def _storage_of(path: str | os.PathLike[str]) -> Storage:
+    if Path(path).suffix.lower() == ".rules":
+        raise error(f'"{path}" is a rule file, not a game.', None, f'Start a game with: retinue new "{path}" game.yaml')
+    return Storage(Path(path))
+
+
+def open_game(path: str | os.PathLike[str], *, check: bool = True) -> Game:
+    """Read a game file. Unless `check` is off, its rules and members are checked now rather than on first use."""
+    storage = _storage_of(path)
+    game = Game(storage.read(), storage=storage)
+    if check:
+        _ = game.state
+    return game
+
+
+@contextmanager
+def edit_game(path: str | os.PathLike[str]) -> Generator[Game]:
+    """Open a game, keep other commands out of it meanwhile, and save it if the block ends without an error."""
+    storage = _storage_of(path)
+    with storage.locked():
+        game = Game(storage.read(), storage=storage)
+        yield game
+        game.save()
+
+
+def new_game(rules: RulesName) -> Game:
+    """An empty game in memory."""
+    names = relative_names(rules, Path())
+    game = Game("\n".join([*block_lines({"rules": names[0] if len(names) == 1 else names, "cast": None}), ""]))
+    _ = game.state
+    return game

@@ -1,0 +1,58 @@
+"""A game file together with the state read from it, and the one way in which that state is changed."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from ...grammar import Diagnostic, RetinueError, in_order
+from ..dice import DiceSource, TypedDice
+from ..model import Rules
+from ..running import Member, Outcome, Play, transaction
+from ..running.steps import start_waits
+from ..running.stories import unmet_requirements
+from .document import Document
+from .editing import Edit, put
+from .reading import Reader, load_game_rules
+from .recording import changes_made, clock_text, edits_between, record_of
+
+
+class State:
+    """`records` is what the file is known to hold for each member."""
+
+    def __init__(self, document: Document, folder: Path, rules: Rules | None = None) -> None:
+        self.rules = rules or load_game_rules(document, folder)
+        reader = Reader(document, self.rules)
+        if reader.problems:
+            raise RetinueError(*in_order(problem.diagnostic for problem in reader.problems))
+        self.world, self.places, self.warnings = reader.world, reader.places, reader.warnings
+        self.records = {member: record_of(self.world, member) for member in self.world}
+        for member in self.world:
+            start_waits(self.world, member)
+
+    def unmet(self) -> dict[tuple[Member, object], Diagnostic]:
+        """Each `require` (an error) and `warn` (a warning) of their kinds that members do not meet."""
+        return {
+            (member, rule): Diagnostic(f"{member}: {why}", self.places.get(member), severity="warning" if rule.mild else "error")
+            for member in self.world
+            if member.kind.requires
+            for rule, why in unmet_requirements(self.world, member)
+        }
+
+    def transact(self, work: Callable[[], None], play: Play, dice: DiceSource) -> Outcome:
+        """Do the work, or raise and change nothing. `world.rewind()` takes it back afterwards."""
+        world = self.world
+        with transaction(world, play, dice):
+            work()
+            if isinstance(dice, TypedDice):
+                dice.finish()
+        faces = [face for rolled in world.rolled for face in rolled.faces]
+        return Outcome(play.trace or [], changes_made(world), play.results, faces, play.warnings)
+
+    def edits(self, document: Document) -> list[Edit]:
+        """What the file needs after the last transaction. Calling it counts them as made."""
+        world = self.world
+        records = {member: record_of(world, member) for member in world}
+        edits = edits_between(document, world, self.records, records)
+        if any(written.key == "clock" and written.member is None for written in world.journal):
+            edits.append(put(document, ("clock",), clock_text(world)))
+        self.records = records
+        return edits

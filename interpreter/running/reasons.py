@@ -1,0 +1,231 @@
+"""Explains how a value came about, and why a condition does not hold."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from ...grammar import RetinueError
+from ...grammar import expressions as e
+from ..model import Entry
+from ..model import resolved as r
+from ..wording import Voice, join
+from ..wording.voice import ATOM, Phrase
+from . import values
+from .formulas import compile_formula
+from .world import Frame, Member, World
+
+
+class Reason(NamedTuple):
+    """One line of an explanation: `label` is `value`, worked out as `how` from `parts`."""
+
+    label: str
+    value: str
+    how: str = ""
+    parts: "tuple[Reason, ...]" = ()
+    variant: str = ""
+
+    def lines(self, indent: str = "") -> list[str]:
+        head = f"{self.value} {self.label}" if self.value[:1] in "+-" and not self.how else f"{self.label}: {self.value}"
+        text = head + (f" = {self.how}" if self.how else "") + (f" [{self.variant}]" if self.variant else "")
+        return [indent + text, *(line for part in self.parts for line in part.lines(indent + "  "))]
+
+    def to_json(self) -> dict[str, object]:
+        return {**self._asdict(), "parts": [part.to_json() for part in self.parts]}
+
+
+class TableVoice(Voice):
+    """Speaks of members by name, and with `numbers`, puts each value after its name."""
+
+    def __init__(self, frame: Frame, numbers: bool = True) -> None:
+        super().__init__(str(frame.me))
+        self.frame = frame
+        self.numbers = numbers
+
+    def peek(self, expr: e.Expr) -> Any:
+        """The value, or None where finding it would roll dice or fail."""
+        try:
+            return None if r.is_random(expr) else compile_formula(expr)(self.frame)
+        except RetinueError:
+            return None
+
+    def known(self, expr: e.Expr) -> object:
+        return self.peek(expr) if r.is_constant(expr) and not self.numbers else super().known(expr)
+
+    def reading(self, expr: r.Read | r.Local, words: str) -> Phrase:
+        value = self.peek(expr) if self.numbers or r.is_constant(expr) else None
+        if value is None or expr.entry.type.sort in ("list", "flag", "choice", "text"):
+            return words, ATOM
+        if isinstance(value, Member):
+            return str(value), ATOM
+        return f"{words} {self.value(value)}" if self.numbers else self.value(value), ATOM
+
+    def who(self, expr: e.Expr) -> str:
+        member = self.peek(expr) if isinstance(expr, r.Local) else None
+        return str(member) if isinstance(member, Member) else super().who(expr)
+
+    def picked(self, expr: r.Picked) -> str:
+        option = dict(expr.options).get(self.peek(expr.selector))
+        return self.formula(option) if option else super().picked(expr)
+
+    def cited(self, expr: e.Expr) -> str:
+        value = None if isinstance(expr, r.Mention) else self.peek(expr)
+        return self.formula(expr) if value is None else self.value(value)
+
+
+def explain_entry(world: World, member: Member, entry: Entry) -> Reason:
+    return _Explainer().entry(Frame(world, member), member, entry, entry.name, ())
+
+
+def explain_formula(frame: Frame, expr: e.Expr, label: str, value: str) -> Reason:
+    """How the value of an expression came about. A lone name is explained as that name."""
+    explainer = _Explainer()
+    expr = _taken(frame, expr)
+    if isinstance(expr, r.Read) and (only := explainer.read(frame, expr)):
+        return only._replace(value=value)
+    words = TableVoice(frame, numbers=not isinstance(expr, r.Local)).formula(expr)
+    how = "" if isinstance(expr, e.Constant) else words
+    return Reason(label or how, value, how if label else "", explainer.parts(frame, expr))
+
+
+def explain_bonus(bonus: values.Active, amount: str, member: Member | None) -> Reason:
+    """A modifier with its source."""
+    modifier, frame = bonus
+    voice = TableVoice(frame)
+    sources = [f"{modifier.type} bonus"] if modifier.type else []
+    if not isinstance(modifier.amount, e.Constant):
+        amount_is = modifier.amount.terms[0][1] if isinstance(modifier.amount, e.Sum) and len(modifier.amount.terms) == 1 else modifier.amount
+        sources.append((voice.place(amount_is) if isinstance(amount_is, r.Read) else voice.formula(amount_is)) + ",")
+    holder = "" if frame.me is member else f"{frame.me}'s "
+    if modifier.effect:
+        sources.append(f"from {holder}{modifier.effect.name}")
+    elif holder:
+        sources.append(f"from {frame.me}")
+    if modifier.condition:
+        sources.append(f"as {voice.condition(modifier.condition)}")
+    return Reason(" ".join(sources).removesuffix(",") or "always", amount, variant=modifier.span.source.variant)
+
+
+def shown(world: World, member: Member, entry: Entry) -> Any:
+    """A value as `show` gives it, with dice unrolled."""
+    if not entry.dice:
+        return values.read(world, member, entry)
+    frame = Frame(world, member)
+    held = entry.value if entry.key not in member.values else None
+    text = TableVoice(frame, numbers=False).formula(held) if held else str(member.values[entry.key])
+    for bonus in values.active(world, member, member.kind.modifiers.get(entry.root, ())):
+        amount = _amount(bonus)
+        text += f" {amount[0]} {amount[1:]}"
+    return text
+
+
+def unmet(frame: Frame, condition: e.Expr, worded: e.Template | None = None) -> tuple[str, list[Reason]]:
+    """The condition in words, and the actual values that keep it from holding."""
+    explainer = _Explainer()
+    reasons = [explainer.leaf(*leaf) for leaf in _blamed(frame, condition, True)]
+    facts = list({reason.label: reason for reason in reasons if reason}.values())
+    voice = TableVoice(frame, numbers=False)
+    words = voice.text(worded) if worded else voice.condition(condition)
+    actual = join(f"{fact.label} is {fact.value}" for fact in facts)
+    return f"{words}, but {actual}" if actual else words, [fact for fact in facts if fact.how or fact.parts]
+
+
+def _blamed(frame: Frame, expr: e.Expr, wanted: bool) -> Iterator[tuple[Frame, e.Expr]]:
+    voice = TableVoice(frame)
+    if isinstance(expr, e.Not):
+        yield from _blamed(frame, expr.condition, not wanted)
+    elif isinstance(expr, e.Logic):
+        for operand in expr.operands:
+            if voice.peek(operand) is (not wanted):
+                yield from _blamed(frame, operand, wanted)
+    elif isinstance(expr, r.Read) and expr.owner and not expr.arguments and expr.entry.sort == "derived":
+        owner: Member = voice.peek(expr.owner)
+        formula = owner.kind.entries[expr.entry.key].value
+        assert formula
+        yield from _blamed(Frame(frame.world, owner), formula, wanted)
+    else:
+        yield from ((frame, leaf) for leaf in _leaves(frame, expr) if not r.is_constant(leaf))
+
+
+def _taken(frame: Frame, expr: e.Expr) -> e.Expr:
+    """The case or the option that applies now."""
+    peek = TableVoice(frame).peek
+    while True:
+        if isinstance(expr, e.Conditional) and (holds := peek(expr.condition)) is not None:
+            expr = expr.value if holds else expr.otherwise or e.Constant(expr.span, 0)
+        elif isinstance(expr, r.Picked) and (option := dict(expr.options).get(peek(expr.selector))):
+            expr = option
+        else:
+            return expr
+
+
+def _leaves(frame: Frame, expr: e.Expr) -> Iterator[e.Expr]:
+    expr = _taken(frame, expr)
+    if isinstance(expr, r.Read | r.Local | r.Under | e.Aggregate | e.Filter | e.Cap):
+        yield expr
+    else:
+        for child in e.children(expr):
+            yield from _leaves(frame, child)
+
+
+def _amount(bonus: values.Active) -> str:
+    voice = TableVoice(bonus.frame, numbers=False)
+    amount = bonus.modifier.amount
+    return voice.signed(amount) if r.is_random(amount) else voice.value(bonus.amount(), signed=True)
+
+
+class _Explainer:
+    """Explains each value once, however often it is used."""
+
+    def __init__(self) -> None:
+        self.seen: set[object] = set()
+
+    def leaf(self, frame: Frame, expr: e.Expr) -> Reason | None:
+        if isinstance(expr, r.Read):
+            return self.read(frame, expr)
+        voice = TableVoice(frame, numbers=False)
+        if r.is_random(expr):
+            return None
+        if isinstance(expr, r.Under):
+            return Reason(expr.effect.name, "in effect" if voice.peek(expr) else "not in effect")
+        return Reason(voice.place(expr), voice.value(voice.peek(expr)))
+
+    def read(self, frame: Frame, expr: r.Read) -> Reason | None:
+        voice = TableVoice(frame, numbers=False)
+        member: Member | None = voice.peek(expr.owner) if expr.owner else None
+        if voice.peek(expr) is None and not (member and expr.entry.type.optional):
+            return None
+        entry = member.kind.entries[expr.entry.key] if member else expr.entry
+        arguments = tuple(voice.peek(argument) for argument in expr.arguments)
+        label = entry.name + (f" for {join(map(voice.value, arguments))}" if arguments else "")
+        return self.entry(frame, member, entry, label if member in (None, frame.me) else f"{member}'s {label}", arguments)
+
+    def entry(self, asking: Frame, member: Member | None, entry: Entry, label: str, arguments: tuple[Any, ...]) -> Reason:
+        world = asking.world
+        frame = Frame(world, member, {p.key: value for p, value in zip(entry.parameters, arguments, strict=True)})
+        voice = TableVoice(frame)
+        value = shown(world, member, entry) if member and entry.dice else values.read(world, member, entry, arguments)
+        reason = Reason(label, voice.value(value, entry.signed), variant=entry.span.source.variant)
+        if (member, entry, arguments) in self.seen or len(self.seen) > 200:
+            return reason
+        self.seen.add((member, entry, arguments))
+        if entry.sort == "pool":
+            assert member and entry.high
+            limit = explain_formula(frame, entry.high, "cap", str(values.cap(world, member, entry)))
+            limit = limit._replace(label="cap" if limit.label == "cap" else f"cap, from {limit.label}")
+            return reason._replace(parts=(limit, *self.bonuses(world, member, entry)))
+        bonuses = self.bonuses(world, member, entry) if member else ()
+        written = member is not None and entry.key in member.values
+        formula = _taken(frame, entry.value) if entry.value and not written and not entry.dice else None
+        how = voice.formula(formula) if formula and not isinstance(formula, e.Constant) else ""
+        parts = self.parts(frame, formula) if formula else ()
+        if bonuses and not entry.dice:
+            how = f"{how or voice.value(values.base(world, member, entry, arguments))}, with"
+        return reason._replace(how=how, parts=(*bonuses, *parts))
+
+    def bonuses(self, world: World, member: Member, entry: Entry) -> tuple[Reason, ...]:
+        applying = values.active(world, member, member.kind.modifiers.get(entry.root, ()))
+        return tuple(explain_bonus(bonus, _amount(bonus), member) for bonus in applying)
+
+    def parts(self, frame: Frame, expr: e.Expr) -> tuple[Reason, ...]:
+        """Only the values that have more to tell than the number already shown in the formula."""
+        reasons = (self.read(frame, leaf) for leaf in _leaves(frame, expr) if isinstance(leaf, r.Read) and leaf.entry.sort != "pool")
+        return tuple(reason for reason in reasons if reason and (reason.how or reason.parts or reason.variant))

@@ -1,0 +1,191 @@
+"""Compiles rolls: the dice and bonuses, the target, and the band that runs."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...grammar import error
+from ...grammar import expressions as e
+from ...grammar.lines import Line
+from ..dice import Rolled
+from ..model import resolved as r
+from ..model.steps import Outcome, Rolling
+from ..wording import Voice
+from . import values
+from .formulas import Code, cell_value, compile_formula, compile_or, find_row, roll_key
+from .play import Play
+from .reasons import Reason, TableVoice, explain_bonus, explain_formula
+from .trace import Remark, Result, RollNote, faces_in_words
+from .world import Frame
+
+Step = Callable[[Frame], None]
+# For each comparison: which way is better, and whether a tie succeeds.
+COMPARISONS = {"against": (1, True), "over": (1, False), "at or under": (-1, True), "under": (-1, False)}
+_spell = Voice().value
+
+
+def compile_terms(expr: e.Expr) -> Callable[[Frame, list[Reason] | None], int]:
+    """Adds up a sum, and explains each of its terms into the list if it is given one."""
+    parts = expr.terms if isinstance(expr, e.Sum) else ((1, expr),)
+    terms = [(sign, term, compile_formula(term)) for sign, term in parts]
+
+    def total(frame: Frame, reasons: list[Reason] | None) -> int:
+        result = 0
+        rolled = frame.world.rolled
+        for sign, term, code in terms:
+            start = len(rolled)
+            value = sign * code(frame)
+            result += value
+            if reasons is not None:
+                reasons.append(_term_reason(frame, term, _spell(value, bool(reasons)), rolled[start:]))
+        return result
+
+    return total
+
+
+def _term_reason(frame: Frame, term: e.Expr, value: str, rolls: list[Rolled]) -> Reason:
+    if not rolls:
+        return explain_formula(frame, term, "", value)
+    pools = " and ".join(_pool_in_words(rolled) for rolled in rolls)
+    name = "" if isinstance(term, e.Dice) else f"{TableVoice(frame).formula(term)}: "
+    return Reason(f"{name}{pools} showing {faces_in_words(rolls)}", value)
+
+
+def _pool_in_words(rolled: Rolled) -> str:
+    pool = rolled.pool
+    keeping = "" if pool.keep is None else f" keeping the {'lowest' if pool.lowest else 'highest'} {pool.keep},"
+    return f"{'' if pool.size == 1 else pool.size}{pool.die}{keeping}"
+
+
+def compile_amount(expr: e.Expr, name: str = "") -> Code:
+    """A value whose dice, if it has any, are shown in the trace."""
+    code = compile_formula(expr)
+    if isinstance(expr, r.Unrolled) or not r.is_random(expr):
+        return code
+
+    def amount(frame: Frame) -> Any:
+        world = frame.world
+        start = len(world.rolled)
+        value = code(frame)
+        if world.play.trace is not None and (rolls := world.rolled[start:]):
+            words = TableVoice(frame).formula(expr)
+            world.play.note(Remark(f"{name + ': rolled' if name else 'Rolled'} {words}, showing {faces_in_words(rolls)}: {_spell(value)}"))
+        return value
+
+    return amount
+
+
+def compile_roll(step: Rolling, compile_block: Callable[[tuple[Line, ...]], Step]) -> Step:
+    total_of, target_of = _compile_total(step), compile_terms(step.target) if step.target else None
+    blocks = {steps: compile_block(steps) for steps in {outcome.steps for outcome in step.outcomes}}
+    better, tie_succeeds = COMPARISONS[step.comparison or "against"]
+    has_naturals = any(outcome.sort == "natural" for outcome in step.outcomes)
+
+    def roll(frame: Frame) -> None:
+        world = frame.world
+        play = world.play
+        parts: list[Reason] | None = None if play.trace is None else []
+        total, rolls = total_of(frame, parts)
+        if has_naturals and not rolls and parts:
+            play.note(Remark("No dice were given, so no natural result counts."))
+        succeeded = margin = target_reason = None
+        if target_of:
+            target_parts: list[Reason] | None = None if parts is None else []
+            target = target_of(frame, target_parts)
+            lead = better * (total - target)
+            succeeded, margin = lead > 0 or (lead == 0 and tie_succeeds), abs(lead)
+            frame.locals[step.margin.key] = margin
+            if target_parts is not None:
+                target_reason = _target_reason(frame, step, target, target_parts)
+        outcome = band_for(step, total, rolls[0].total if rolls else None, succeeded, margin)
+        if parts is not None:
+            band = Voice().band(outcome) if outcome else ""
+            if outcome and outcome.span.source.variant:
+                band += f" [{outcome.span.source.variant}]"
+            name = step.table.name if step.table else step.entry.name if step.entry else ""
+            comparison = "against" if step.comparison == "over" else step.comparison
+            play.note(RollNote(name, total, tuple(parts), comparison, target_reason, succeeded, margin, band))
+        result = _look_up(frame, step, total) if step.table else total
+        if step.entry:
+            frame.locals[step.entry.key] = result
+            frame.locals[roll_key(step.entry)] = succeeded, rolls
+        if outcome:
+            blocks[outcome.steps](frame)
+
+    return roll
+
+
+def band_for(step: Rolling, total: int, natural: int | None, succeeded: bool | None, margin: int | None) -> Outcome | None:
+    for outcome in step.outcomes:
+        if outcome.sort in ("natural", "total"):
+            number = natural if outcome.sort == "natural" else total
+        else:
+            number = margin if succeeded is (outcome.sort == "success") else None
+        if number is None or (outcome.low is not None and number < outcome.low):
+            continue
+        if outcome.high is None or number <= outcome.high:
+            return outcome
+    return None
+
+
+def _compile_total(step: Rolling) -> Callable[[Frame, list[Reason] | None], tuple[int, list[Rolled]]]:
+    terms, opponent = compile_terms(step.total), compile_or(step.opponent, None)
+
+    def total_of(frame: Frame, parts: list[Reason] | None) -> tuple[int, list[Rolled]]:
+        world = frame.world
+        play = world.play
+        overruled = bool(play.bonuses or play.totals) and _is_main(play, step)
+        rolls: list[Rolled] = []
+        if overruled and play.totals:
+            total = play.totals.pop(0)
+            if parts is not None:
+                parts.append(Reason("announced", _spell(total)))
+        else:
+            start = len(world.rolled)
+            total = terms(frame, parts)
+            rolls = world.rolled[start:]
+            reaching = frame.me.kind.modifiers.get(step.shared, ()) if step.shared and frame.me else ()
+            if reaching or step.bonuses:
+                own = [values.Active(bonus, frame) for bonus in step.bonuses]
+                for bonus in values.active(world, frame.me, reaching, opponent(frame), own):
+                    start = len(world.rolled)
+                    amount = bonus.amount()
+                    total += amount
+                    if parts is not None and (amount or bonus.modifier.condition):
+                        reason = explain_bonus(bonus, _spell(amount, True), frame.me)
+                        faces = f", showing {faces_in_words(dice)}" if (dice := world.rolled[start:]) else ""
+                        parts.append(reason._replace(label=reason.label.removesuffix("always") + faces))
+        for amount, why in play.bonuses if overruled else ():
+            total += amount
+            if parts is not None:
+                parts.append(Reason(f"from the GM{': ' * bool(why)}{why}", _spell(amount, True)))
+        return total, rolls
+
+    return total_of
+
+
+def _is_main(play: Play, step: Rolling) -> bool:
+    if play.main_roll is None and (step.outcomes or not play.main_needs_bands):
+        play.main_roll = step
+    return play.main_roll is step
+
+
+def _target_reason(frame: Frame, step: Rolling, target: int, parts: list[Reason]) -> Reason:
+    assert step.target
+    if r.is_random(step.target):
+        return Reason("Opposing roll", _spell(target), "", tuple(parts))
+    return explain_formula(frame, step.target, "Target", _spell(target))
+
+
+def _look_up(frame: Frame, step: Rolling, total: int) -> Any:
+    """Report the row that was rolled, and give its first cell."""
+    table = step.table
+    assert table
+    row, _ = find_row(table, total, step.span)
+    cells = [cell and cell_value(frame, table, total, column, step.span) for column, cell in enumerate(row.cells)]
+    for name, value in zip(table.columns or [table.name], cells, strict=True):
+        if value is not None:
+            frame.world.play.note(Result(name, value))
+            frame.world.play.results[name] = value
+    if cells[0] is None and step.entry:
+        raise error(f"The table {table.name} is blank for {total}.", step.span)
+    return cells[0]

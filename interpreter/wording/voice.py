@@ -1,0 +1,441 @@
+"""Formulas and conditions in words."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from ...grammar import expressions as e
+from ..model import Definition, Entry, Event, Modifier, Table, TableRow
+from ..model import resolved as r
+from ..model.steps import Length, Limit, Outcome
+from .english import article, is_adjective, join, plural, possessive
+
+# How tightly a phrase holds together. A looser one is bracketed inside a tighter one.
+CLAUSE, SUM, PRODUCT, ATOM = range(4)
+Phrase = tuple[str, int]
+_OPPOSITES = {"above": "at most", "below": "at least", "at least": "below", "at most": "above"}
+_LONGEST = 200
+_CONDITIONS = (e.Compare, e.Between, e.State, e.Not, e.Logic, r.Under, r.OfKind)
+
+
+class Voice:
+    """Speaks plain text to "you". Subclasses change who is spoken to, and how terms and numbers are set."""
+
+    minus, dash, times, divided = "-", "-", "x", "/"
+
+    def __init__(self, actor: str = "you") -> None:
+        self.actor = actor
+        self.stand_ins: dict[str, e.Expr] = {}
+        self._items: list[str] = []
+
+    def term(self, definition: Definition, text: str = "") -> str:
+        return text or definition.name
+
+    def strong(self, text: str) -> str:
+        return text
+
+    def reading(self, expr: r.Read | r.Local, words: str) -> Phrase:
+        """A value's name as it stands in a formula."""
+        return words, ATOM
+
+    def known(self, expr: e.Expr) -> object:
+        """The value of an expression if this voice can tell it without naming it, or else None."""
+        expr = self.substituted(expr)
+        return expr.value if isinstance(expr, e.Constant) else None
+
+    def substituted(self, expr: e.Expr) -> e.Expr:
+        """What is said in place of a name that the reader is never told the meaning of."""
+        if isinstance(expr, r.Local):
+            return self.stand_ins.get(expr.entry.key, expr)
+        if not isinstance(expr, r.Read) or not expr.entry.quiet or expr.entry.sort != "derived":
+            return expr
+        entry, owner = expr.entry, expr.owner
+        words = entry.worded or entry.value
+        if words is None or entry.means or _size(words, 0) > _LONGEST or len(expr.arguments) != len(entry.parameters):
+            return expr
+        arguments: dict[object, e.Expr] = dict(zip(entry.parameters, expr.arguments, strict=True))
+
+        def swap(part: e.Expr) -> e.Expr | None:
+            return owner if isinstance(part, r.Actor) else arguments.get(part.entry) if isinstance(part, r.Local) else None
+
+        return self.substituted(e.rewritten(words, swap))
+
+    def value(self, value: object, signed: bool = False) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if isinstance(value, int | Fraction):
+            return (self.minus if value < 0 else "+" if signed else "") + str(abs(value))
+        if isinstance(value, tuple):
+            return join(map(str, value)) or "nobody"  # pyright: ignore[reportUnknownArgumentType]
+        return "none" if value is None else str(value)
+
+    def formula(self, expr: e.Expr, within: int = CLAUSE) -> str:
+        text, tightness = self.phrase(expr)
+        return f"({text})" if tightness < within else text
+
+    def signed(self, expr: e.Expr) -> str:
+        """An amount as a bonus or a penalty."""
+        text = self.formula(expr, SUM)
+        if isinstance(known := self.known(expr), int):
+            return text if known < 0 else f"+{text}"
+        return text if text.startswith(self.minus) else f"+{text}"
+
+    def text(self, template: e.Template) -> str:
+        text = said = ""
+        for part in template.parts:
+            if isinstance(part, str) and said and part.startswith(("'s", "’s")):
+                text, part = text.removesuffix(said) + possessive(said), part[2:]
+            said = "" if isinstance(part, str) else self.cited(part)
+            text += part if isinstance(part, str) else said
+        return text
+
+    def cited(self, expr: e.Expr) -> str:
+        """What `{Term}` prints."""
+        return self.who(expr) if _is_member(expr) else self.formula(expr)
+
+    def phrase(self, expr: e.Expr) -> Phrase:
+        expr = self.substituted(expr)
+        match expr:
+            case e.Constant():
+                return "nobody" if expr.value is None else self.value(expr.value), ATOM
+            case e.Template():
+                return self.text(expr), ATOM
+            case r.Mention():
+                return self.term(expr.target, expr.text), ATOM
+            case r.Actor():
+                return self.actor, ATOM
+            case r.Local():
+                return self.reading(expr, self._local(expr.entry))
+            case r.Read():
+                return self.reading(expr, self.place(expr))
+            case e.Cap():
+                return f"the cap on {self.place(expr.pool)}", ATOM
+            case r.Picked():
+                return self.picked(expr), ATOM
+            case r.Cell():
+                return self._cell(expr), ATOM
+            case r.Rank():
+                return self.phrase(expr.value)
+            case r.Unrolled():
+                return self.phrase(expr.dice)
+            case e.Sum():
+                return self._sum(expr)
+            case e.Arithmetic():
+                return self._arithmetic(expr)
+            case e.Rounded():
+                return f"{self.formula(expr.value, PRODUCT)}, rounded {expr.direction}", CLAUSE
+            case e.Conditional():
+                return self._conditional(expr), CLAUSE
+            case e.Dice():
+                return self._dice(expr)
+            case e.Counted():
+                return f"the number of dice showing {self._faces(expr.test)} in {self.place(expr.roll)}", ATOM
+            case r.Everyone():
+                return f"every {self.term(expr.kind)}", ATOM
+            case r.Group():
+                return join(self.formula(member) for member in expr.members) or "nobody", ATOM
+            case e.Filter():
+                return self._filter(expr, self.formula(expr.group)), ATOM
+            case e.Aggregate():
+                return self._aggregate(expr), ATOM
+            case _ if isinstance(expr, _CONDITIONS):
+                return f"whether {self.condition(expr)}", CLAUSE
+            case _:
+                raise TypeError(f"no wording for {type(expr).__name__}")
+
+    def place(self, expr: e.Expr, count: object = None) -> str:
+        """A value's name with its owner, and never its number. A `count` of 1 picks the singular."""
+        if isinstance(expr, r.Local):
+            return self._local(expr.entry)
+        if not isinstance(expr, r.Read):
+            return self.formula(expr)
+        name = self.term(expr.entry, expr.entry.singular if count == 1 else "")
+        if expr.arguments:
+            name += f" for {join(self.formula(argument, SUM) for argument in expr.arguments)}"
+        owner = self.substituted(expr.owner) if expr.owner else None
+        if owner is None or (isinstance(owner, r.Actor) and not self._items):
+            return name
+        if isinstance(owner, r.Local) and owner.entry.name in self._items:
+            return f"its {name}"
+        return f"{possessive(self.who(owner))} {name}"
+
+    def who(self, expr: e.Expr) -> str:
+        """A member, as the subject or object of a sentence."""
+        expr = self.substituted(expr)
+        if isinstance(expr, r.Local):
+            if expr.entry.name in self._items:
+                return "it"
+            return self.place(expr) if expr.entry.proper else f"the {self.place(expr)}"
+        if isinstance(expr, r.Read) and expr.owner and isinstance(self.substituted(expr.owner), r.Actor):
+            return f"{possessive(self.actor)} {self.term(expr.entry)}"
+        return self.place(expr)
+
+    def picked(self, expr: r.Picked) -> str:
+        return f"the chosen {self.place(expr.selector)}"
+
+    def _local(self, entry: Entry) -> str:
+        if entry.name in self._items:
+            return "it"
+        return "the margin" if entry.name.startswith("margin#") else entry.name
+
+    def _cell(self, cell: r.Cell) -> str:
+        key, table = self.formula(cell.key, SUM), cell.table
+        if cell.column is None:
+            return f"the total of the {self.term(table)} row for {key}"
+        return f"the {self.term(table, table.columns[cell.column] if table.columns else '')} for {key}"
+
+    def _sum(self, expr: e.Sum) -> Phrase:
+        if len(expr.terms) == 2 and expr.terms[1][0] < 0 and all(isinstance(term, r.Rank) for _, term in expr.terms):
+            high, low = (self.formula(term) for _, term in expr.terms)
+            return f"the steps by which {high} exceeds {low}", ATOM
+        text = ""
+        for sign, term in expr.terms:
+            words = self.operand(term, PRODUCT)
+            if words.startswith(self.minus):
+                sign, words = -sign, words.removeprefix(self.minus)
+            text += f" {self.minus if sign < 0 else '+'} {words}" if text else (self.minus if sign < 0 else "") + words
+        return text, SUM if len(expr.terms) > 1 else PRODUCT
+
+    def operand(self, expr: e.Expr, within: int) -> str:
+        """Part of a longer formula. A trailing "at least 1" or "rounded down" is bracketed, not the whole."""
+        text, tightness = self.phrase(expr)
+        if tightness >= within:
+            return text
+        expr = self.substituted(expr)
+        if isinstance(expr, e.Rounded) and within <= PRODUCT:
+            return f"{self.formula(expr.value, PRODUCT)} (rounded {expr.direction})"
+        if isinstance(expr, e.Arithmetic) and expr.operator.startswith("m"):
+            core, bounds = self._bounded(expr)
+            return f"{self.formula(core, within)} ({bounds})"
+        return f"({text})"
+
+    def _bounded(self, expr: e.Expr) -> tuple[e.Expr, str]:
+        bounds: list[str] = []
+        while isinstance(expr, e.Arithmetic) and expr.operator.startswith("m"):
+            bounds.insert(0, f"at {'least' if expr.operator == 'minimum' else 'most'} {self.formula(expr.right, SUM)}")
+            expr = expr.left
+        return expr, " and ".join(bounds)
+
+    def _arithmetic(self, expr: e.Arithmetic) -> Phrase:
+        if expr.operator.startswith("m"):
+            core, bounds = self._bounded(expr)
+            return f"{self.formula(core, SUM if isinstance(core, e.Conditional) else CLAUSE)}, {bounds}", CLAUSE
+        sign = self.times if expr.operator == "*" else self.divided
+        return f"{self.operand(expr.left, PRODUCT)} {sign} {self.operand(expr.right, ATOM)}", PRODUCT
+
+    def _conditional(self, expr: e.Conditional) -> str:
+        case = f"{self.formula(expr.value)} if {self.condition(expr.condition)}"
+        if expr.otherwise is None:
+            return case
+        return f"{case}; {'' if isinstance(expr.otherwise, e.Conditional) else 'otherwise '}{self.formula(expr.otherwise)}"
+
+    def _faces(self, test: e.FaceTest) -> str:
+        return f"{self.formula(test.face, SUM)} {test.side or ''}".rstrip()
+
+    def _dice(self, dice: e.Dice) -> Phrase:
+        if isinstance(dice.faces, tuple):
+            die = "dF" if dice.faces == (-1, 0, 1) else f"d[{', '.join(map(self.value, dice.faces))}]"
+        else:
+            die = f"d{self.formula(dice.faces, ATOM + (self.known(dice.faces) is None))}"
+        count = self.known(dice.count)
+        if count is None:
+            text = f"{self.operand(dice.count, ATOM)} {die}"
+        else:
+            text = die if count == 1 and dice.span.text[:1] in "dD" else f"{self.formula(dice.count)}{die}"
+        top = "top face" if isinstance(dice.faces, tuple) or self.known(dice.faces) is None else self.formula(dice.faces)
+        options: list[str] = []
+        if dice.reroll:
+            test, when = dice.reroll, ""
+            if isinstance(test.face, e.Conditional) and test.face.otherwise is None:
+                test, when = e.FaceTest(test.face.value, test.side), f" if {self.condition(test.face.condition)}"
+            options.append(f"rerolling any {self._faces(test)} once{when}")
+        if dice.explode == "exploding":
+            options.append(f"adding another die for each {top}")
+        if dice.explode == "compounding":
+            options.append(f"rolling any {top} again and adding to that die")
+        if dice.treat:
+            options.append(f"treating any {self._faces(dice.treat[0])} as {self.formula(dice.treat[1], SUM)}")
+        if dice.keep:
+            end, kept = dice.keep
+            options.append(f"keeping the {end}" + ("" if self.known(kept) == 1 else f" {self.operand(kept, SUM)}"))
+        if dice.counting:
+            options.append(f"counting each {self._faces(dice.counting)}")
+        return (f"{text}, {join(options)}", CLAUSE) if options else (text, ATOM)
+
+    def _about(self, slot: str, expr: e.Expr, as_condition: bool) -> str:
+        self._items.append(slot)
+        words = self.condition(expr) if as_condition else self.formula(expr, SUM)
+        self._items.pop()
+        return words
+
+    def _filter(self, expr: e.Filter, group: str) -> str:
+        condition = self._about(expr.slot, expr.condition, as_condition=True)
+        condition = condition.replace(" and its ", " and whose ").replace(" and it ", " and that ")
+        for start, link in (("its ", "whose "), ("it ", "that ")):
+            if condition.startswith(start):
+                return f"{group} {link}{condition.removeprefix(start)}"
+        return f"{group} for which {condition}"
+
+    def _members(self, group: e.Expr) -> str:
+        if isinstance(group, e.Filter):
+            words = self._filter(group, self._members(group.group))
+            return words.replace(" that is ", " that are ").replace(" that has ", " that have ")
+        return self.term(group.kind, plural(group.kind.name)) if isinstance(group, r.Everyone) else self.place(group)
+
+    def _aggregate(self, expr: e.Aggregate) -> str:
+        group = self._members(expr.group)
+        if expr.operator == "number":
+            return f"the number of {group}"
+        if expr.operator == "first":
+            return f"the first of the {group}" + (f", up to {self.formula(expr.value, SUM)}" if expr.value else "")
+        assert expr.value
+        value = self._about(expr.slot, expr.value, as_condition=False)
+        value = re.sub(r"\bits ", "", value)
+        return f"the {expr.operator} {value.removeprefix('the ')} among the {group}"
+
+    def condition(self, expr: e.Expr, holds: bool = True) -> str:
+        """A clause that is true when the condition `holds`. Negation is carried inwards, so it never doubles."""
+        expr = self.substituted(expr)
+        match expr:
+            case e.Not():
+                return self.condition(expr.condition, not holds)
+            case e.Logic():
+                return self._logic(expr, holds)
+            case e.Compare():
+                return self._compare(expr, holds)
+            case e.Between():
+                span = f"from {self.formula(expr.low, SUM)} to {self.formula(expr.high, SUM)}"
+                return f"{self.operand(expr.value, SUM)} is {'' if holds else 'not '}{span}"
+            case e.State():
+                return self._state(expr, holds)
+            case r.OfKind():
+                return self._is(expr.subject, holds, f"{article(expr.kind.name)} {self.term(expr.kind)}")
+            case r.Under():
+                return self._quality(expr.owner, expr.effect, holds)
+            case r.Read() if expr.owner and not expr.arguments:
+                return self._quality(expr.owner, expr.entry, holds)
+            case r.Read() | r.Local():
+                return self._meant(expr.entry, holds) or f"{self.place(expr)} {'applies' if holds else 'does not apply'}"
+            case e.Template():
+                return self.text(expr) if holds else f"it is not so that {self.text(expr)}"
+            case e.Constant():
+                return "always" if expr.value is holds else "never"
+            case _:
+                return f"{self.formula(expr, SUM)} is {self.value(holds)}"
+
+    def _logic(self, expr: e.Logic, holds: bool) -> str:
+        word = "and" if (expr.operator == "and") == holds else "or"
+        clauses: list[str] = []
+        for operand in expr.operands:
+            clause = self.condition(operand, holds)
+            inner = operand.condition if isinstance(operand, e.Not) else operand
+            other = "or" if word == "and" else "and"
+            if isinstance(inner, e.Logic) and f" {other} " in clause:
+                clause = f"{'either' if other == 'or' else 'both'} {clause}"
+            clauses.append(clause)
+        subject = clauses[0].partition(" is ")[0] + " is "
+        if all(clause.startswith(subject) for clause in clauses):
+            return subject + join((clause.removeprefix(subject) for clause in clauses), word)
+        nested = any(clause.startswith(("either ", "both ")) for clause in clauses[:-1])
+        return f", {word} ".join(clauses) if nested else join(clauses, word)
+
+    def _compare(self, expr: e.Compare, holds: bool) -> str:
+        if expr.operator == "includes":
+            return self._is(expr.right, holds, f"among {self.who(expr.left)}")
+        if _is_member(expr.left):
+            return self._is(expr.left, holds, self.who(expr.right))
+        left, right = self.operand(expr.left, SUM), self.operand(expr.right, SUM)
+        if expr.operator == "is":
+            return f"{left} is {'' if holds else 'not '}{right}"
+        return f"{left} is {expr.operator if holds else _OPPOSITES[expr.operator]} {right}"
+
+    def _state(self, expr: e.State, holds: bool) -> str:
+        subject = self.substituted(expr.subject)
+        if expr.state == "empty":
+            return f"there are {'no' if holds else 'any'} {self._members(subject)}"
+        if expr.state != "given":
+            verb = expr.state if holds else "did not " + {"succeeded": "succeed", "failed": "fail"}[expr.state]
+            return f"the {self.place(subject)} {verb}"
+        if not isinstance(subject, r.Read | r.Local):
+            return f"there is {'somebody' if holds else 'nobody'} who is {self.place(subject)}"
+        noun = f"{article(subject.entry.name) if holds else 'no'} {self.term(subject.entry)}"
+        if isinstance(subject, r.Read) and subject.owner:
+            owner = self.who(subject.owner)
+            return f"{owner} {'have' if owner == 'you' else 'has'} {noun}"
+        return f"there is {noun}"
+
+    def _is(self, subject: e.Expr, holds: bool, complement: str) -> str:
+        who = self.who(subject)
+        return f"{who} {'are' if who == 'you' else 'is'} {'' if holds else 'not '}{complement}"
+
+    def _meant(self, definition: Definition, holds: bool) -> str:
+        index = 0 if holds else 1
+        return self.text(definition.means[index]) if index < len(definition.means) else ""
+
+    def _quality(self, owner: e.Expr, quality: Definition, holds: bool) -> str:
+        if isinstance(self.substituted(owner), r.Actor) and (meant := self._meant(quality, holds)):
+            return meant
+        if is_adjective(quality.name):
+            return self._is(owner, holds, self.term(quality))
+        who = self.who(owner)
+        return f"{who} {'have' if who == 'you' else 'has'} {'' if holds else 'no '}{self.term(quality)}"
+
+    def when(self, condition: e.Expr | None, word: str = "if") -> str:
+        """The tail of a bonus, such as " with Hot Meal"."""
+        if isinstance(condition, r.Local) and not condition.entry.means:
+            return f" {word if is_adjective(condition.entry.name) else 'with'} {condition.entry.name}"
+        return f" {word} {self.condition(condition)}" if condition else ""
+
+    def reached(self, modifier: Modifier) -> str:
+        """What a modifier is added to."""
+        by_owner: dict[str, list[str]] = {}
+        for through, target in modifier.reaches:
+            name = self.term(target)
+            if isinstance(target, Entry) and target.sort == "pool":
+                name = f"the cap on {name}"
+            by_owner.setdefault(self.who(through) if through else "", []).append(name)
+        return join(f"the {join(names)} of {owner}" if owner else join(names) for owner, names in by_owner.items())
+
+    def length(self, length: Length) -> str:
+        return f"{self.operand(length.amount, PRODUCT)} {length.unit}{'' if self.known(length.amount) == 1 else 's'}"
+
+    def limit(self, step: Limit) -> str:
+        if isinstance(step.per, Event):
+            return f"once, then not again until {self.term(step.per)}"
+        if isinstance(step.per, Entry):
+            return f"once for each {self.term(step.per)} gained" if step.gained else f"once each time {self.term(step.per)} changes"
+        return f"once per {step.per.unit}" if self.known(step.per.amount) == 1 else f"once every {self.length(step.per)}"
+
+    def span(self, low: int | None, high: int | None, names: Sequence[str] = ()) -> str:
+        """A range of numbers, or of places among `names`."""
+        first, last = ("" if end is None else names[end] if names else self.value(end) for end in (low, high))
+        if low is None or high is None:
+            return f"{first} or more" if first else f"{last} or less" if last else "any"
+        return first if low == high else f"{first} to {last}" if names or low < 0 else f"{first}{self.dash}{last}"
+
+    def row(self, table: Table, row: TableRow) -> str:
+        scale = table.key_type.scale
+        return self.span(row.low, row.high, scale.values if scale else ("no", "yes") * (table.key_type.sort == "flag"))
+
+    def band(self, outcome: Outcome) -> str:
+        span = self.span(outcome.low, outcome.high)
+        if outcome.sort in ("success", "failure"):
+            verb = "Succeed" if outcome.sort == "success" else "Fail"
+            return verb if outcome.whole else f"{verb} by {span}"
+        return f"Natural {span}" if outcome.sort == "natural" else span
+
+
+def _size(expr: e.Expr, depth: int) -> int:
+    """How many parts it has with every quiet value spelled out, counted no further than the limit."""
+    size = 0
+    for part in e.walk(expr):
+        size += 1
+        if isinstance(part, r.Read) and part.entry.quiet and (inner := part.entry.worded or part.entry.value):
+            size += _size(inner, depth + 1) * (1 + len(part.arguments)) if depth < 4 else _LONGEST
+        if size > _LONGEST:
+            break
+    return size
+
+
+def _is_member(expr: e.Expr) -> bool:
+    return isinstance(expr, r.Actor) or (isinstance(expr, r.Read | r.Local) and expr.entry.type.sort == "member")
