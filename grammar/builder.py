@@ -230,8 +230,20 @@ class Builder:
             raise error("Say how many there are.", span, f"For example: given {name.text} are 5 {kind.text}")
         return lines.Given(span, name, count, kind, settings or ())
 
+    def vary(self, span: Span, name: e.Name, values: tuple[e.Expr, ...] | None) -> lines.Vary:
+        return lines.Vary(span, name, values or ())
+
+    def vary_range(self, span: Span, name: e.Name, low: e.Constant, high: e.Constant, by: e.Constant | None) -> lines.Vary:
+        first, last, step = self._whole((low, high, by or e.Constant(span, 1)))
+        if not step or not 0 <= (last - first) // step < limits.SWEEP:
+            raise error(f"A sweep runs upwards, through at most {limits.SWEEP} values.", span)
+        return lines.Vary(span, name, tuple(e.Constant(span, value) for value in range(first, last + 1, step)))
+
+    def chart(self, span: Span, name: e.Name, settings: Any) -> lines.Chart:
+        return lines.Chart(span, name, settings or ())
+
     def dice_show(self, span: Span, faces: tuple[e.Constant, ...]) -> lines.DiceShow:
-        return lines.DiceShow(span, self._faces(faces))
+        return lines.DiceShow(span, self._whole(faces))
 
     def duration(self, span: Span, amount: e.Expr, unit: Token) -> lines.Duration:
         return lines.Duration(span, amount, str(unit))
@@ -393,13 +405,13 @@ class Builder:
         return replace(self.notation(span, token), count=count)
 
     def sided_dice(self, span: Span, count: e.Expr | None, faces: e.Expr | tuple[e.Constant, ...]) -> e.Dice:
-        return e.Dice(span, count or e.Constant(span, 1), self._faces(faces) if isinstance(faces, tuple) else faces)
+        return e.Dice(span, count or e.Constant(span, 1), self._whole(faces) if isinstance(faces, tuple) else faces)
 
-    def _faces(self, faces: tuple[e.Constant, ...]) -> tuple[int, ...]:
+    def _whole(self, faces: tuple[e.Constant, ...]) -> tuple[int, ...]:
         whole: list[int] = []
         for face in faces:
             value = getattr(face, "value", None)
             if not isinstance(value, int):
-                raise error("A die's face is a whole number.", face.span)
+                raise error("This must be a whole number.", face.span)
             whole.append(value)
         return tuple(whole)

@@ -326,6 +326,18 @@ class Measure(Definition):
 
 
 @record
+class Vary(Definition):
+    values: tuple[Expr, ...]
+
+
+@record
+class Chart(Definition):
+    """Prints the odds of the scenario that it names."""
+
+    settings: tuple[Setting, ...]
+
+
+@record
 class Reference(Line):
     """A bare name after `remove`."""
 

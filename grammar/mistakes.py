@@ -75,6 +75,8 @@ _PATTERNS = {
     "expect": "expect Ada's Guards is 4",
     "wait": "wait 1 round",
     "measure": "measure Guards Left is Ada's Guards",
+    "vary": "vary Score from 10 to 20",
+    "chart": 'chart "A long week"',
     "change": "change action Keep Watch:",
     "+": "+2 to AC when Guards is above 0",
     "-": "-2 to AC when Guards is 0",

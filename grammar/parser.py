@@ -1,7 +1,6 @@
 """Parses the words of one line with the Lark grammar."""
 
 import re
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,19 +21,15 @@ STARTS = ["line", "row", "case", "expr"]
 _SLOT = re.compile(r"\\(?P<escaped>[{}])|(?<![{$])\{(?P<value>[^\W\d_][^{}\n]*|\"[^{}\n]*)\}(?!\})|\[\[(?P<link>[^][\n]+)\]\]")
 
 
-@cache
-def _lark() -> tuple[Lark, dict[str, str]]:
-    """The parser, and the terminal for each of the language's own words."""
-    folder = cache_folder()
-    lark = Lark(
-        GRAMMAR.read_text(encoding="utf-8"),
-        parser="lalr",
-        lexer="basic",
-        start=STARTS,
-        propagate_positions=True,
-        cache=str(folder / "grammar.pickle") if folder else False,
-    )
-    return lark, {terminal.pattern.value: terminal.name for terminal in lark.terminals}
+_LARK = Lark(
+    GRAMMAR.read_text(encoding="utf-8"),
+    parser="lalr",
+    lexer="basic",
+    start=STARTS,
+    propagate_positions=True,
+    cache=str(folder / "grammar.pickle") if (folder := cache_folder()) else False,
+)
+_TERMINALS = {terminal.pattern.value: terminal.name for terminal in _LARK.terminals}
 
 
 def parse_words(source: Source, words: list[Word], start: str) -> Any:
@@ -42,19 +37,18 @@ def parse_words(source: Source, words: list[Word], start: str) -> Any:
     if len(words) > limits.LINE_WORDS:
         whole = Span(source, words[0].start, words[-1].end)
         raise error(f"This line has more than {limits.LINE_WORDS:,} words.", whole, "Give its parts names.")
-    lark, terminals = _lark()
-    parser = lark.parse_interactive("", start)
+    parser = _LARK.parse_interactive("", start)
     position = 0
     try:
         for word in words:
-            terminal = terminals.get(word.text, "UNKNOWN") if word.sort == "plain" else word.sort
+            terminal = _TERMINALS.get(word.text, "UNKNOWN") if word.sort == "plain" else word.sort
             parser.feed_token(Token(terminal, word.text, word.start, 1, 1, 1, 1, word.end))
             position += 1
         tree = parser.feed_eof()
     except UnexpectedToken:
-        spellings = {terminal: text for text, terminal in terminals.items()}
+        spellings = {terminal: text for text, terminal in _TERMINALS.items()}
         expected = {spellings.get(terminal, terminal) for terminal in parser.accepts()}
-        raise explain(source, words, position, expected, set(terminals), start) from None
+        raise explain(source, words, position, expected, set(_TERMINALS), start) from None
     return Builder(source, parse_template).build(tree)
 
 

@@ -62,7 +62,7 @@ def load_rules(
         rulesets = tuple(check(lay(family, examples_of)) for family in families)
     except RecursionError:
         raise error("These rules are nested too deeply to check.", span) from None
-    rules = Rules(rulesets, tuple(loader.read), tuple(layer.bundled for family in families for layer in family if layer.bundled))
+    rules = Rules(rulesets, tuple(loader.named), tuple(loader.read), tuple(layer.bundled for family in families for layer in family if layer.bundled))
     if slot and not texts:
         _store(slot, key, loader.read, rules)
     return rules

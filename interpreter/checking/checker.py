@@ -1,20 +1,22 @@
 """Goes through a layered ruleset: declares every name, then checks what each one stands for."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeVar
 
-from ...grammar import RetinueError, Span, error, in_order, lines
+from ...grammar import RetinueError, Span, error, in_order, limits, lines
 from ...grammar.expressions import Expr, Name
 from ...grammar.lines import Line
 from ...grammar.parser import parse_expression
 from ..layering import Layered
-from ..model import NUMBER, STANDARD_UNITS, Action, Definition, Event, Handler, Item, Kind, Ruleset, Section, Story, Table
+from ..model import NUMBER, STANDARD_UNITS, Action, Chart, Definition, Event, Handler, Item, Kind, Ruleset, Section, Story, Table
+from ..model.steps import Creating, Let, Varying, adjustable, all_steps, blocks
 from ..running.stories import sample, unmet_requirements
 from . import kinds
 from .context import Context, Scope
 from .cycles import check_cycles
-from .entries import check_passage, describe_all, describe_with, duplicate, make_scale, misplaced
+from .entries import check_passage, check_settings, describe_all, describe_with, duplicate, make_scale, misplaced
 from .formulas import typed
 from .modifiers import check_modifier
 from .steps import check_block, check_length, check_require
@@ -132,6 +134,8 @@ class _Checker:
                 space = ruleset.examples if line.sort == "example" else ruleset.scenarios
                 story = self.enter(line, line.name, space, Story(line.name.text, line.name.span, line.sort))
                 self.after_actions.append(partial(self.check_story, story, line))
+            case lines.Chart():
+                context.later.append(partial(self.check_chart, line))
             case lines.Kind() | lines.UnitLength() | lines.Effect() | lines.Action() | lines.Handler() | lines.Edit():
                 pass
             case _:
@@ -241,10 +245,22 @@ class _Checker:
         if story.sort == "example" and self.layered.borrowed_examples and problems[before:]:
             story.problem = problems[before]
             del problems[before:]
+        for step in (step for outer in story.steps for block in blocks(outer) for step in all_steps(block)):
+            if isinstance(step, Creating | Varying) or (isinstance(step, Let) and step.use == "measured"):
+                raise error(f"This belongs directly under the {story.sort}.", step.span, "Move it out of this block.")
+        swept = [step for step in story.steps if isinstance(step, Varying)]
+        if len(swept) > 2 or math.prod(len(step.values) for step in swept) > limits.SWEEP:
+            raise error(f"A scenario can vary two values, through {limits.SWEEP} cases in all.", swept[-1].span)
         wanted = (lines.Expect, lines.Do) if story.sort == "example" else (lines.Measure,)
         if not _holds(line, wanted):
             word = "expect" if story.sort == "example" else "measure"
             raise error(f'This {story.sort} has no "{word}", so it shows nothing.', line.span, f'End it with a line that starts "{word}".')
+
+    def check_chart(self, line: lines.Chart) -> None:
+        scenario = self.context.find(line.name, self.ruleset.scenarios, "scenario", "a chart")
+        pinned = check_settings(Scope(self.context), line.settings, adjustable(scenario), scenario.name)
+        values = {entry.name: self.context.fixed(value) for entry, value in pinned}
+        self.made[line] = Chart(scenario.name, line.span, scenario, values), None
 
     def seconds(self, duration: lines.Duration) -> int:
         before = self.context.failures

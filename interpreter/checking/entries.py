@@ -22,11 +22,12 @@ _BELONGS = {
     lines.Expect: "in an example",
     lines.DiceShow: "in an example",
     lines.Measure: "in a scenario",
+    lines.Vary: "in a scenario",
     lines.Edit: 'at the left margin of a variant, or under "change"',
 }
 _AT_MARGIN = (
     lines.Header, lines.UnitLength, lines.Scale, lines.BonusType, lines.Event, lines.Kind,
-    lines.Table, lines.Preset, lines.Effect, lines.Action, lines.Handler, lines.Story,
+    lines.Table, lines.Preset, lines.Effect, lines.Action, lines.Handler, lines.Story, lines.Chart,
 )  # fmt: skip
 
 

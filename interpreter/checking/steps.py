@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from functools import reduce
+from typing import Any, cast
 
 from ...grammar import error, fold, lines
 from ...grammar import expressions as e
@@ -24,6 +25,7 @@ from .entries import (
     describe_all,
     describe_with,
     duplicate,
+    make_scale,
     misplaced,
 )
 from .formulas import for_entry, infer, knowing, maybe, member, members, table_named, typed
@@ -40,6 +42,7 @@ _ONLY_IN: dict[type[Line], tuple[str, ...]] = {
     lines.Expect: ("example",),
     lines.DiceShow: ("example",),
     lines.Measure: ("scenario",),
+    lines.Vary: ("scenario",),
 }
 
 
@@ -390,12 +393,35 @@ def _say(scope: Scope, line: lines.Say) -> Line:
     return replace(line, text=line.text and infer(scope, line.text)[0])
 
 
+def _vary(scope: Scope, line: lines.Vary) -> Line:
+    entry, found = define(scope, line.name), list[Any]()
+
+    def work() -> None:
+        if not line.values:
+            raise error("This does not say what it varies over.", line.span, f"For example: vary {entry.name} from 1 to 5")
+        named = tuple(value for value in line.values if isinstance(value, e.Name))
+        if len(named) == len(line.values) and named[0].key not in scope.context.ruleset.values:
+            entry.type = Type("choice", scale=make_scale(line.name, named))
+        else:
+            entry.type = infer(scope, line.values[0])[1]
+        found.extend(scope.context.fixed(typed(scope, value, entry.type)) for value in line.values)
+
+    _naming(scope, entry, work)
+    return s.Varying(line.span, entry, tuple(dict.fromkeys(found)))
+
+
 def _given(scope: Scope, line: lines.Given) -> Line:
     entry = define(scope, line.name)
     entry.proper = True
+    varied = scope.locals.get(line.kind.key)
+    scale = varied.type.scale if varied else None
 
     def work() -> None:
-        entry.type = Type("list" if line.count else "member", scope.context.kind(line.kind, scope.user_name))
+        named = [e.Name(line.kind.span, name) for name in scale.values] if scale else [line.kind]
+        kinds = [scope.context.kind(name, scope.user_name) for name in named]
+        if not (kind := reduce(common_kind, kinds[1:], cast("Kind | None", kinds[0]))):
+            raise error(f"The choices of {line.kind.text} are not all of one kind.", line.kind.span)
+        entry.type = Type("list" if line.count else "member", kind)
 
     outside = scope.inner()
     _naming(scope, entry, work)
@@ -409,7 +435,8 @@ def _given(scope: Scope, line: lines.Given) -> Line:
         raise AlreadyReported
     if missing := [field.name for field in kind.entries.values() if field.required and field not in dict(settings)]:
         raise error(f"{capital(article(kind.name))} {kind.name} needs {join(missing)}.", line.span, f'Add "with {missing[0]} = ...".')
-    return s.Creating(line.span, entry, maybe(outside, line.count, NUMBER), kind, settings)
+    count = maybe(outside.pure("The number of members cannot be rolled."), line.count, NUMBER)
+    return s.Creating(line.span, r.Local(line.kind.span, varied) if varied and scale else None, entry, count, kind, settings)
 
 
 def _expect(scope: Scope, line: lines.Expect) -> Line:
@@ -437,6 +464,7 @@ CHECKS: dict[type[Line], Callable[..., Line]] = {
     lines.Do: _do,
     lines.Say: _say,
     lines.Given: _given,
+    lines.Vary: _vary,
     lines.DiceShow: lambda _, line: replace(line),
     lines.Expect: _expect,
     lines.Wait: lambda scope, line: s.Waiting(line.span, check_length(scope, line.duration)),

@@ -1,7 +1,7 @@
 """Pools of dice, and the sources that roll them."""
 
 from .pools import Die, FaceRange, Pool, Rolled, make_pool
-from .sources import AverageDice, DiceSource, NeedsDice, RandomDice, TypedDice
+from .sources import AverageDice, DiceSource, NeedsDice, OpenSum, RandomDice, TypedDice
 
 __all__ = [
     "AverageDice",
@@ -9,6 +9,7 @@ __all__ = [
     "Die",
     "FaceRange",
     "NeedsDice",
+    "OpenSum",
     "Pool",
     "RandomDice",
     "Rolled",

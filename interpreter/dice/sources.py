@@ -3,21 +3,37 @@
 from collections import deque
 from collections.abc import Iterable
 from random import Random
-from typing import Protocol
+from typing import Any, Protocol
 
-from ...grammar import Diagnostic, RetinueError, error
+from ...grammar import Diagnostic, RetinueError, Span, error
 from .pools import Pool, Rolled
 
 
 class DiceSource(Protocol):
-    def roll(self, pool: Pool) -> Rolled: ...
+    def roll(self, pool: Pool, span: Span) -> Rolled: ...
+
+
+class OpenSum:
+    """What a source that weighs odds gives as a total: dice that are not decided until their value matters.
+
+    It can be added, subtracted and negated. Anything else needs `pick`, which tries each value in turn.
+    """
+
+    __slots__ = ()
+
+    def pick(self) -> int:
+        raise NotImplementedError
+
+    def pick_for_roll(self, step: Any, total: Any, target: Any, natural: int | None) -> tuple[int, int]:
+        """A total and a target, standing for all those that the roll's rules cannot tell apart."""
+        raise NotImplementedError
 
 
 class RandomDice:
     def __init__(self, seed: int | None = None) -> None:
         self._random = Random(seed).random
 
-    def roll(self, pool: Pool) -> Rolled:
+    def roll(self, pool: Pool, span: Span) -> Rolled:
         return pool.roll(self._draw)
 
     def _draw(self, pool: Pool, count: int) -> list[int]:
@@ -42,7 +58,7 @@ class TypedDice:
         self._faces = deque(faces)
         self._used = 0
 
-    def roll(self, pool: Pool) -> Rolled:
+    def roll(self, pool: Pool, span: Span) -> Rolled:
         return pool.roll(self._draw)
 
     def _draw(self, pool: Pool, count: int) -> list[int]:
@@ -64,6 +80,6 @@ class TypedDice:
 class AverageDice:
     """Every die shows its middle face. It tells which of two bonuses in dice is the larger, without rolling either."""
 
-    def roll(self, pool: Pool) -> Rolled:
+    def roll(self, pool: Pool, span: Span) -> Rolled:
         middle = pool.faces[(len(pool.faces) - 1) // 2]
         return Rolled(pool, pool.score([middle] * pool.size), [])

@@ -28,10 +28,11 @@ class Layer:
 
 
 class Loader:
-    """`read` gathers the text of each file used, by the path that reached it."""
+    """`read` gathers the text of each file used, by the path that reached it; `named`, the rules that were asked for."""
 
     def __init__(self, texts: Mapping[Path, str]) -> None:
         self.read: dict[str, str] = {}
+        self.named: list[str] = []
         self._texts = texts
         self._layers: dict[Path, Layer] = {}
         self._open: dict[Path, str] = {}
@@ -40,7 +41,9 @@ class Loader:
         """The layers of each unrelated ruleset, parents first."""
         named: list[Layer] = []
         for name in names:
-            layer = self._layer(self._find(name, folder, span, from_file=span is not None), span)
+            path = self._find(name, folder, span, from_file=span is not None)
+            layer = self._layer(path, span)
+            self.named.append(layer.bundled or path.absolute().as_posix())
             # Stacked on others, a file of changes is their variant even without `extends`.
             if not layer.below and layer not in named and any(isinstance(line, lines.Edit) for line in layer.lines):
                 for base in {base for other in named for base in (other, *other.below) if not base.below}:

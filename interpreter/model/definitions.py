@@ -196,6 +196,14 @@ class Story(Definition):
 
 
 @record
+class Chart(Definition):
+    """Where a scenario's odds are printed. `pinned` fixes some of the values that it varies."""
+
+    scenario: Story
+    pinned: dict[str, object]
+
+
+@record
 class Kind(Definition):
     """Holds what it inherits too. A `preset` is a kind that only sets defaults.
 

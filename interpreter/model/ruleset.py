@@ -42,6 +42,17 @@ class Ruleset:
     warnings: list[Diagnostic] = field(default_factory=list[Diagnostic])
     needs: dict[Definition, tuple[Definition, ...]] = field(default_factory=dict[Definition, tuple[Definition, ...]])
 
+    @cached_property
+    def cap_inputs(self) -> set[str]:
+        """The keys of all the values that any pool's cap rests on."""
+        pending = [used for kind in self.kinds.values() for pool in kind.pools for used in self.needs.get(pool.root, ())]
+        seen: set[Definition] = set()
+        while pending:
+            if (value := pending.pop()) not in seen:
+                seen.add(value)
+                pending += self.needs.get(value, ())
+        return {value.key for value in seen}
+
     @property
     def system(self) -> str:
         """The title of the ruleset that all its variants build on."""
@@ -52,10 +63,12 @@ class Ruleset:
 class Rules:
     """What `load_rules` gives: usually one ruleset, but unrelated ones stay apart and keep their own names.
 
-    `files` are the paths that they were read from, and `bundled` names the bundled rulesets among all their layers.
+    `names` are bundled names or full paths, and `files` all the paths that were read.
+    `bundled` names the bundled rulesets among all their layers.
     """
 
     rulesets: tuple[Ruleset, ...]
+    names: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     bundled: tuple[str, ...] = ()
 

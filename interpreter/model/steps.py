@@ -1,12 +1,12 @@
 """Checked steps. Those that name nothing but values keep their syntax node: see `PLAIN`."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, cast
 
 from ...grammar import Span, lines, record
 from ...grammar.expressions import Expr
 from ...grammar.lines import Line
-from .definitions import Action, Effect, Entry, Event, Kind, Modifier, Passage, Table
+from .definitions import Action, Effect, Entry, Event, Kind, Modifier, Passage, Story, Table
 
 PLAIN = (lines.Require, lines.Adjust, lines.Assign, lines.Say, lines.DiceShow, lines.Expect)
 
@@ -135,7 +135,16 @@ class Telling(Line):
 
 
 @record
+class Varying(Line):
+    entry: Entry
+    values: tuple[int | bool | str, ...]
+
+
+@record
 class Creating(Line):
+    """With a `selector`, the kind is the one that it names."""
+
+    selector: Expr | None
     entry: Entry
     count: Expr | None
     kind: Kind
@@ -186,6 +195,12 @@ def _versions(action: Action) -> list[Action]:
     return [kind.actions[action.key] for kind in kinds if kind.is_a(action.kind)]
 
 
+def adjustable(scenario: Story) -> dict[str, Entry]:
+    """The values of a scenario that can be given from outside it."""
+    named = (step for step in scenario.steps if isinstance(step, Varying) or (isinstance(step, Let) and step.use == "named"))
+    return {step.entry.key: step.entry for step in named}
+
+
 def asks_in(steps: tuple[Line, ...]) -> dict[str, Entry]:
     """What the table may be asked, directly or by what the steps lead to, leaving out what `with` answers."""
     reached = list(reachable_steps(steps))
@@ -200,3 +215,24 @@ def asks_in(steps: tuple[Line, ...]) -> dict[str, Entry]:
         if isinstance(step, Asking) and not answered.get(step.entry):
             asks.setdefault(step.entry.key, step.entry)
     return asks
+
+
+def expressions_of(step: Line) -> list[Expr]:
+    """Every expression that a step itself works out, leaving aside those of the steps inside it."""
+    found: list[Expr] = []
+    pending: list[object] = [part for name, part in vars(step).items() if name not in ("span", "body", "worded")]
+    while pending:
+        match part := pending.pop():
+            case Expr():
+                found.append(part)
+            case Length():
+                found.append(part.amount)
+            case Modifier():
+                pending += [part.amount, part.condition]
+            case tuple():
+                pending += cast("tuple[object, ...]", part)
+            case _:
+                pass
+    if isinstance(step, Asking):
+        found += [part for part in (step.entry.value, step.entry.low, step.entry.high) if part]
+    return found

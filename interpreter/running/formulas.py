@@ -5,11 +5,11 @@ import operator
 from bisect import bisect_right
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
+from typing import Any, NoReturn
 
 from ...grammar import Span, error, limits
 from ...grammar import expressions as e
-from ..dice import FaceRange, Pool, make_pool
+from ..dice import FaceRange, OpenSum, Pool, make_pool
 from ..model import Entry, Table, TableRow
 from ..model import resolved as r
 from ..wording import Voice
@@ -29,6 +29,14 @@ _FAR = 10 * limits.LARGEST
 
 
 def compile_formula(expr: e.Expr) -> Code:
+    code = compile_addend(expr)
+    if isinstance(expr, r.Unrolled) or not r.is_random(expr):
+        return code
+    return lambda frame: value.pick() if isinstance(value := code(frame), OpenSum) else value
+
+
+def compile_addend(expr: e.Expr) -> Code:
+    """For a value that is only added to others. When odds are being weighed, its dice may be left as an OpenSum."""
     return COMPILERS[type(expr)](expr)
 
 
@@ -37,6 +45,8 @@ def compile_or(expr: e.Expr | None, otherwise: object) -> Code:
 
 
 def bounded(number: Any, span: Span) -> Any:
+    if isinstance(number, OpenSum):
+        return number
     if type(number) is Fraction and number.denominator == 1:
         number = number.numerator
     if not -limits.LARGEST < number.numerator < limits.LARGEST or number.denominator >= limits.LARGEST:
@@ -196,7 +206,7 @@ def _picked(expr: r.Picked) -> Code:
 
 
 def _unrolled(expr: r.Unrolled) -> Code:
-    dice, text = compile_formula(expr.dice), " ".join(expr.span.text.split())
+    dice, text = compile_addend(expr.dice), " ".join(expr.span.text.split())
 
     def unrolled(frame: Frame) -> DiceValue:
         me, seen = frame.me, dict(frame.locals)
@@ -206,12 +216,12 @@ def _unrolled(expr: r.Unrolled) -> Code:
 
 
 def _sum(expr: e.Sum) -> Code:
-    terms = [(sign, compile_formula(term)) for sign, term in expr.terms]
+    terms = [(sign, compile_addend(term)) for sign, term in expr.terms]
 
     def total(frame: Frame) -> Any:
         result = 0
         for sign, term in terms:
-            result += sign * term(frame)
+            result = result + term(frame) if sign > 0 else result - term(frame)
         return result if type(result) is int and -_FAR < result < _FAR else bounded(result, expr.span)
 
     return total
@@ -220,21 +230,24 @@ def _sum(expr: e.Sum) -> Code:
 def _arithmetic(expr: e.Arithmetic) -> Code:
     left, right = compile_formula(expr.left), compile_formula(expr.right)
 
-    def divide(frame: Frame) -> Any:
-        above, below = left(frame), right(frame)
-        if below == 0:
-            raise error("This divides by 0.", expr.right.span)
-        return bounded(Fraction(above, below), expr.span)
-
     if expr.operator == "/":
-        return divide
+        return lambda frame: bounded(Fraction(left(frame), right(frame) or _by_zero(expr)), expr.span)
     if expr.operator == "*":
         return lambda frame: bounded(left(frame) * right(frame), expr.span)
     pick = max if expr.operator == "minimum" else min
     return lambda frame: pick(left(frame), right(frame))
 
 
+def _by_zero(division: e.Arithmetic) -> NoReturn:
+    raise error("This divides by 0.", division.right.span)
+
+
 def _rounded(expr: e.Rounded) -> Code:
+    if isinstance(division := expr.value, e.Arithmetic) and division.operator == "/":
+        # The commonest case by far, and much quicker without a Fraction in between.
+        above, below = compile_formula(division.left), compile_formula(division.right)
+        sign = 1 if expr.direction == "down" else -1
+        return lambda frame: sign * (sign * above(frame) // (below(frame) or _by_zero(division)))
     value, to_whole = compile_formula(expr.value), math.floor if expr.direction == "down" else math.ceil
     return lambda frame: to_whole(value(frame))
 
@@ -276,7 +289,8 @@ def _logic(expr: e.Logic) -> Code:
 
 
 def _conditional(expr: e.Conditional) -> Code:
-    value, condition, otherwise = compile_formula(expr.value), compile_formula(expr.condition), compile_or(expr.otherwise, 0)
+    value, condition = compile_addend(expr.value), compile_formula(expr.condition)
+    otherwise = compile_addend(expr.otherwise or e.Constant(expr.span, 0))
     return lambda frame: value(frame) if condition(frame) else otherwise(frame)
 
 

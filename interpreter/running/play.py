@@ -1,28 +1,40 @@
 """One transaction: where its answers come from, what the GM overrules, and what it notes down."""
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ...grammar import Diagnostic, RetinueError, Span, error, limits
 from ..dice import DiceSource
 from ..model import Entry
+from ..model.steps import Outcome, Rolling
 from .reasons import Reason
 from .trace import Heading, Note, Remark
 from .values import settle
-from .world import ABSENT, Frame, World
+from .world import ABSENT, Frame, Member, World
 
 # Gives the table's answer to an ask, or ABSENT.
 Answers = Callable[[Entry, Frame], Any]
+# Given the name of what is being done, says why it is refused.
+Why = Callable[[str], tuple[str, list[Reason]]]
 
 
 class Refused(RetinueError):
     """The rules do not allow it. Nothing has changed."""
 
-    def __init__(self, message: str, rule: Span, reasons: Iterable[Reason] = ()) -> None:
-        self.message = "\n".join([message, *(line for reason in reasons for line in reason.lines("  "))])
-        self.rule = rule
-        super().__init__(Diagnostic(self.message, rule))
+    def __init__(self, rule: Span, why: Why, doing: str) -> None:
+        super().__init__()
+        self.rule, self._why, self._doing = rule, why, doing
+
+    @cached_property
+    def message(self) -> str:
+        """Worked out on first use, which must come before the changes are taken back."""
+        words, reasons = self._why(self._doing)
+        variant = f" [{self.rule.source.variant}]" if self.rule.source.variant else ""
+        message = "\n".join([words + variant, *(line for reason in reasons for line in reason.lines("  "))])
+        self.diagnostics = (Diagnostic(message, self.rule),)
+        return message
 
     def __str__(self) -> str:
         return f"Refused: {self.message}"
@@ -43,7 +55,7 @@ class Bonus(NamedTuple):
 
 
 class Play:
-    """With no `trace`, nothing is put into words."""
+    """With no `trace`, nothing is put into words. If `bands` is a list, it gathers how each roll came out."""
 
     def __init__(self, answers: Answers = lambda _ask, _frame: ABSENT, *, trace: bool = False) -> None:
         self.answers = answers
@@ -52,6 +64,7 @@ class Play:
         self.doing = ""
         self.results: dict[str, Any] = {}
         self.warnings: list[str] = []
+        self.bands: list[tuple[Rolling, Member | None, Outcome | None, bool | None]] | None = None
         self.force = False
         self.bonuses: list[Bonus] = []
         self.totals: list[int] = []
@@ -76,14 +89,13 @@ class Play:
         if not always and self.trace and len(self.trace) == start:
             self.trace.pop()
 
-    def refuse(self, span: Span, why: Callable[[], tuple[str, list[Reason]]]) -> None:
+    def refuse(self, span: Span, why: Why) -> None:
         """Raise Refused, unless the GM forces past it."""
-        message, reasons = why() if self.trace is not None else ("", [])
-        if span.source.variant:
-            message += f" [{span.source.variant}]"
+        refusal = Refused(span, why, self.doing)
         if not self.force:
-            raise Refused(message, span, reasons)
-        self.note(Remark(f"Forced by the GM: {message}"))
+            raise refusal
+        if self.trace is not None:
+            self.note(Remark(f"Forced by the GM: {refusal.message.splitlines()[0]}"))
 
 
 @contextmanager
@@ -97,6 +109,10 @@ def transaction(world: World, play: Play, dice: DiceSource) -> Generator[None]:
     except RecursionError:
         world.rewind()
         raise error("These rules are nested too deeply to run.") from None
+    except Refused as refusal:
+        _ = refusal.message
+        world.rewind()
+        raise
     except BaseException:
         world.rewind()
         raise

@@ -6,12 +6,12 @@ from typing import Any
 from ...grammar import error
 from ...grammar import expressions as e
 from ...grammar.lines import Line
-from ..dice import Rolled
+from ..dice import OpenSum, Rolled
 from ..model import resolved as r
 from ..model.steps import Outcome, Rolling
 from ..wording import Voice
 from . import values
-from .formulas import Code, cell_value, compile_formula, compile_or, find_row, roll_key
+from .formulas import Code, cell_value, compile_addend, compile_formula, compile_or, find_row, roll_key
 from .play import Play
 from .reasons import Reason, TableVoice, explain_bonus, explain_formula
 from .trace import Remark, Result, RollNote, faces_in_words
@@ -26,14 +26,14 @@ _spell = Voice().value
 def compile_terms(expr: e.Expr) -> Callable[[Frame, list[Reason] | None], int]:
     """Adds up a sum, and explains each of its terms into the list if it is given one."""
     parts = expr.terms if isinstance(expr, e.Sum) else ((1, expr),)
-    terms = [(sign, term, compile_formula(term)) for sign, term in parts]
+    terms = [(sign, term, compile_addend(term)) for sign, term in parts]
 
     def total(frame: Frame, reasons: list[Reason] | None) -> int:
         result = 0
         rolled = frame.world.rolled
         for sign, term, code in terms:
             start = len(rolled)
-            value = sign * code(frame)
+            value = code(frame) if sign > 0 else -code(frame)
             result += value
             if reasons is not None:
                 reasons.append(_term_reason(frame, term, _spell(value, bool(reasons)), rolled[start:]))
@@ -77,7 +77,7 @@ def compile_amount(expr: e.Expr, name: str = "") -> Code:
 def compile_roll(step: Rolling, compile_block: Callable[[tuple[Line, ...]], Step]) -> Step:
     total_of, target_of = _compile_total(step), compile_terms(step.target) if step.target else None
     blocks = {steps: compile_block(steps) for steps in {outcome.steps for outcome in step.outcomes}}
-    better, tie_succeeds = COMPARISONS[step.comparison or "against"]
+    opponent = compile_or(step.opponent, None)
     has_naturals = any(outcome.sort == "natural" for outcome in step.outcomes)
 
     def roll(frame: Frame) -> None:
@@ -87,17 +87,18 @@ def compile_roll(step: Rolling, compile_block: Callable[[tuple[Line, ...]], Step
         total, rolls = total_of(frame, parts)
         if has_naturals and not rolls and parts:
             play.note(Remark("No dice were given, so no natural result counts."))
-        succeeded = margin = target_reason = None
-        if target_of:
-            target_parts: list[Reason] | None = None if parts is None else []
-            target = target_of(frame, target_parts)
-            lead = better * (total - target)
-            succeeded, margin = lead > 0 or (lead == 0 and tie_succeeds), abs(lead)
-            frame.locals[step.margin.key] = margin
-            if target_parts is not None:
-                target_reason = _target_reason(frame, step, target, target_parts)
-        outcome = band_for(step, total, rolls[0].total if rolls else None, succeeded, margin)
+        target_parts: list[Reason] | None = None if parts is None else []
+        target: Any = target_of(frame, target_parts) if target_of else 0
+        natural: Any = rolls[0].total if rolls and has_naturals else None
+        natural = natural.pick() if isinstance(natural, OpenSum) else natural
+        if isinstance(open_sum := total if isinstance(total, OpenSum) else target, OpenSum):
+            total, target = open_sum.pick_for_roll(step, total, target, natural)
+        succeeded, margin, outcome = judge(step, total, target, natural)
+        frame.locals[step.margin.key] = margin
+        if play.bands is not None:
+            play.bands.append((step, opponent(frame), outcome, succeeded))
         if parts is not None:
+            target_reason = _target_reason(frame, step, target, target_parts) if target_parts else None
             band = Voice().band(outcome) if outcome else ""
             if outcome and outcome.span.source.variant:
                 band += f" [{outcome.span.source.variant}]"
@@ -114,7 +115,13 @@ def compile_roll(step: Rolling, compile_block: Callable[[tuple[Line, ...]], Step
     return roll
 
 
-def band_for(step: Rolling, total: int, natural: int | None, succeeded: bool | None, margin: int | None) -> Outcome | None:
+def judge(step: Rolling, total: int, target: int, natural: int | None) -> tuple[bool | None, int | None, Outcome | None]:
+    """Whether a roll succeeds, by what margin, and the band that runs."""
+    succeeded = margin = None
+    if step.comparison:
+        better, tie_succeeds = COMPARISONS[step.comparison]
+        lead = better * (total - target)
+        succeeded, margin = lead > 0 or (lead == 0 and tie_succeeds), abs(lead)
     for outcome in step.outcomes:
         if outcome.sort in ("natural", "total"):
             number = natural if outcome.sort == "natural" else total
@@ -123,14 +130,14 @@ def band_for(step: Rolling, total: int, natural: int | None, succeeded: bool | N
         if number is None or (outcome.low is not None and number < outcome.low):
             continue
         if outcome.high is None or number <= outcome.high:
-            return outcome
-    return None
+            return succeeded, margin, outcome
+    return succeeded, margin, None
 
 
-def _compile_total(step: Rolling) -> Callable[[Frame, list[Reason] | None], tuple[int, list[Rolled]]]:
+def _compile_total(step: Rolling) -> Callable[[Frame, list[Reason] | None], tuple[Any, list[Rolled]]]:
     terms, opponent = compile_terms(step.total), compile_or(step.opponent, None)
 
-    def total_of(frame: Frame, parts: list[Reason] | None) -> tuple[int, list[Rolled]]:
+    def total_of(frame: Frame, parts: list[Reason] | None) -> tuple[Any, list[Rolled]]:
         world = frame.world
         play = world.play
         overruled = bool(play.bonuses or play.totals) and _is_main(play, step)

@@ -49,12 +49,10 @@ def run_body(rule: Action | Handler, frame: Frame, given: dict[str, Any]) -> dic
 
 def perform(world: World, member: Member, action: Action, given: dict[str, Any], caller: Member | None = None) -> dict[str, Any]:
     play = world.play
-    if play.trace is None:
-        return run_body(action, Frame(world, member), given)
     outer = play.doing
     play.doing = action.name if action.public or not outer else outer
     try:
-        if caller is member and not action.public:
+        if play.trace is None or (caller is member and not action.public):
             return run_body(action, Frame(world, member), given)
         with play.under(f"{member}: {action.name}", always=action.public):
             return run_body(action, Frame(world, member), given)
@@ -115,7 +113,7 @@ def _require(step: lines.Require) -> Step:
             return
         play = frame.world.play
         if not step.mild:
-            play.refuse(step.span, lambda: why_not(frame, step, play.doing))
+            play.refuse(step.span, lambda doing: why_not(frame, step, doing))
         elif play.trace is not None:
             play.warnings.append(why_not(frame, step, play.doing)[0])
 
@@ -185,7 +183,7 @@ def _limit(step: s.Limit) -> Step:
             why = wait.ends_at and f"{member} must wait {time_in_words(wait.ends_at - world.clock, world.rules.units)} more"
             wait = wait._replace(ends_at=world.clock + seconds if (seconds := length(frame)) else None)
         if why:
-            world.play.refuse(step.span, lambda: (f"{step.action} can be done {Voice().limit(step)}: {why}.", []))
+            world.play.refuse(step.span, lambda _: (f"{step.action} can be done {Voice().limit(step)}: {why}.", []))
         world.write(member, member.waits, key, ABSENT if wait == Lasting() else wait)
 
     return limit
@@ -209,6 +207,10 @@ def _say(step: lines.Say) -> Step:
         return _nothing(step)
     text = compile_formula(step.text)
     return lambda frame: frame.world.play.note(Remark(text(frame)))
+
+
+def _roll(step: s.Rolling, inner: Compiler = compile_step) -> Step:
+    return compile_roll(step, lambda steps: compile_block(steps, inner))
 
 
 def _branch(step: s.Branch, inner: Compiler = compile_step) -> Step:
@@ -287,7 +289,7 @@ COMPILERS: dict[type[Line], Callable[..., Step]] = {
     s.Narration: _nothing,
     s.Asking: _ask,
     s.Let: _let,
-    s.Rolling: lambda step: compile_roll(step, compile_block),
+    s.Rolling: _roll,
     s.Applying: _apply,
     s.Ending: _end,
     s.Limit: _limit,

@@ -14,7 +14,7 @@ from .formulas import compile_formula, compile_or
 from .play import NeedsAnswer, Play, Refused
 from .reasons import unmet
 from .steps import COMPILERS, Step, compile_length, start_waits, why_not
-from .world import Frame, Member, World
+from .world import Frame, Member, TooLong, World
 
 
 class ExampleResult(NamedTuple):
@@ -59,13 +59,14 @@ def sample(kind: Kind) -> tuple[World, Member]:
 
 
 def _create(step: s.Creating) -> Step:
-    count = compile_or(step.count, 1)
+    count, selector = compile_or(step.count, 1), compile_or(step.selector, step.kind.name)
     settings = [(entry, compile_formula(value)) for entry, value in step.settings]
 
     def create(frame: Frame) -> None:
         name = step.entry.name
         numbers = range(1, min(count(frame), limits.MEMBERS + 1) + 1)
-        members = [Member(f"{name} {number}" if step.count else name, step.kind) for number in numbers]
+        kind = step.kind.ruleset.kinds[fold(selector(frame))]
+        members = [Member(f"{name} {number}" if step.count else name, kind) for number in numbers]
         for member in members:
             member.values = {entry.key: value(frame) for entry, value in settings}
             member.values |= {p.key: 0 for p in step.kind.pools if member.values.get(p.key, 0) < 0}
@@ -73,6 +74,10 @@ def _create(step: s.Creating) -> Step:
         frame.locals[step.entry.key] = tuple(members) if step.count else members[0]
 
     return create
+
+
+def _vary(step: s.Varying) -> Step:
+    return lambda frame: frame.locals.update({step.entry.key: frame.given[step.entry.key]})
 
 
 def _wait(step: s.Waiting) -> Step:
@@ -109,12 +114,15 @@ def _settling(compile_plain: Callable[[Any], Step]) -> Callable[[Any], Step]:
             start = len(world.journal)
             try:
                 run(frame)
-                values.settle(world)
+                if values.may_need_settling(world, start):
+                    values.settle(world)
+            except TooLong:
+                raise
             except Refused as refusal:
-                world.rewind(start)
                 if mode == "do":
                     hint = 'If it may be refused, write "try" in place of "do".'
                     raise error(f"This was refused. {refusal.message}".rstrip(), step.span, hint) from None
+                world.rewind(start)
             except NeedsDice as short:
                 raise error(short.diagnostics[0].message, step.span, 'Put "dice show" before this line.') from None
             except NeedsAnswer as unanswered:
@@ -147,6 +155,7 @@ def _finish_dice(world: World) -> None:
 
 STORY_COMPILERS: dict[type[Line], Callable[[Any], Step]] = {
     s.Creating: _create,
+    s.Varying: _vary,
     s.Waiting: _wait,
     lines.DiceShow: _dice_show,
     lines.Expect: _expect,
@@ -154,7 +163,7 @@ STORY_COMPILERS: dict[type[Line], Callable[[Any], Step]] = {
 
 
 def compile_story_step(step: Line) -> Step:
-    if isinstance(step, s.Branch | s.Loop | s.Repeating):
+    if isinstance(step, s.Branch | s.Loop | s.Repeating | s.Rolling):
         return COMPILERS[type(step)](step, compile_story_step)
     return _settling(STORY_COMPILERS.get(type(step)) or COMPILERS[type(step)])(step)
 

@@ -31,7 +31,8 @@ class Active(NamedTuple):
 def code_of(entry: Entry) -> EntryCode:
     if entry.code is None:
         compile_or = formulas.compile_or
-        value = compile_or(entry.value, () if entry.type.sort == "list" else None)
+        empty = () if entry.type.sort == "list" else None
+        value = formulas.compile_addend(entry.value) if entry.value else compile_or(None, empty)
         entry.code = EntryCode(value, compile_or(entry.low, None), compile_or(entry.high, None), entry.root)
     return entry.code
 
@@ -106,7 +107,7 @@ def active(
 
 def _modifier_code(modifier: Modifier) -> "tuple[formulas.Code, formulas.Code]":
     if modifier.code is None:
-        modifier.code = formulas.compile_formula(modifier.amount), formulas.compile_or(modifier.condition, True)
+        modifier.code = formulas.compile_addend(modifier.amount), formulas.compile_or(modifier.condition, True)
     return modifier.code
 
 
@@ -147,6 +148,14 @@ def _expected(bonus: Active) -> int:
         return bonus.amount()
     finally:
         world.dice, world.rolled = dice, rolled
+
+
+def may_need_settling(world: World, start: int) -> bool:
+    """Whether any change since that point in the journal could have lowered a cap or left a pool unstarted."""
+    for member, store, key, _ in world.journal[start:]:
+        if member is None or store is not member.values or key in member.kind.ruleset.cap_inputs:
+            return True
+    return False
 
 
 def settle(world: World) -> None:

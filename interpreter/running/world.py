@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ...grammar import Span, error, limits
+from ...grammar import Diagnostic, RetinueError, Span, limits
 from ..dice import DiceSource, Pool, Rolled
 from ..model import Kind, Rules
 
@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from .play import Play
 
 ABSENT: Any = object()
+
+
+class TooLong(RetinueError):
+    """The limit on steps was reached."""
 
 
 class Lasting(NamedTuple):
@@ -66,14 +70,15 @@ class Written(NamedTuple):
 class World:
     """`memo` holds what was worked out since the last change, and `rolled` every pool of the current transaction."""
 
+    clock = 0
+    steps_left = limits.STEPS
+
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
         self.members: dict[str, Member] = {}
-        self.clock = 0
         self.memo: dict[Any, Any] = {}
         self.journal: list[Written] = []
         self.rolled: list[Rolled] = []
-        self.steps_left = limits.STEPS
         self.dice: DiceSource
         self.play: Play
 
@@ -114,8 +119,10 @@ class World:
         return iter(self.members.values())
 
     def roll(self, pool: Pool, span: Span) -> int:
-        self.spend(pool.size, span)
-        rolled = self.dice.roll(pool)
+        self.steps_left -= pool.size
+        if self.steps_left < 0:
+            self.spend(0, span)
+        rolled = self.dice.roll(pool, span)
         self.rolled.append(rolled)
         return rolled.total
 
@@ -123,7 +130,7 @@ class World:
         self.steps_left -= steps
         if self.steps_left < 0:
             self.steps_left = limits.STEPS
-            raise error(f"This takes more than {limits.STEPS:,} steps, so it was stopped.", span)
+            raise TooLong(Diagnostic(f"This takes more than {limits.STEPS:,} steps, so it was stopped.", span))
 
 
 class Frame:

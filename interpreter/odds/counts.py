@@ -1,0 +1,156 @@
+"""Whole-number distributions as polynomials, packed into big integers so that Python multiplies them in C."""
+
+from collections.abc import Iterable, Mapping
+from math import comb, lcm
+from typing import NamedTuple, TypeVar
+
+from .budget import Budget, TooLarge
+
+Key = TypeVar("Key")
+# Weights out of a total: `weights[key] / total` is a chance.
+Weighted = tuple[dict[Key, int], int]
+_MOST_BYTES = 40_000_000
+
+
+class Counts(NamedTuple):
+    """`weights[i] / total` is the chance of `lowest + i`."""
+
+    lowest: int
+    weights: list[int]
+    total: int
+
+    def table(self, shift: int = 0) -> dict[int, int]:
+        lowest = self.lowest + shift
+        return {lowest + index: weight for index, weight in enumerate(self.weights) if weight}
+
+    def negated(self) -> "Counts":
+        return Counts(1 - self.lowest - len(self.weights), self.weights[::-1], self.total)
+
+
+def counts_of(table: Mapping[int, int], total: int) -> Counts:
+    lowest, highest = min(table), max(table)
+    if highest - lowest > _MOST_BYTES // 16:
+        raise TooLarge
+    return Counts(lowest, [table.get(value, 0) for value in range(lowest, highest + 1)], total)
+
+
+def merged(parts: Mapping[int, dict[Key, int]]) -> Weighted[Key]:
+    """Weights that are grouped by their totals, over one total."""
+    if len(parts) == 1:
+        ((total, weights),) = parts.items()
+        return weights, total
+    total = lcm(*parts)
+    result: dict[Key, int] = {}
+    for part_total, weights in parts.items():
+        factor = total // part_total
+        for key, weight in weights.items():
+            result[key] = result.get(key, 0) + weight * factor
+    return result, total
+
+
+def _width(total_bits: int, length: int) -> int:
+    """The bytes for each coefficient."""
+    width = total_bits // 8 + 1
+    if width * length > _MOST_BYTES:
+        raise TooLarge
+    return width
+
+
+def _pack(weights: Iterable[int], width: int) -> int:
+    return int.from_bytes(b"".join([weight.to_bytes(width, "little") for weight in weights]), "little")
+
+
+def _unpack(packed: int, width: int, length: int) -> list[int]:
+    data, read = packed.to_bytes(width * length, "little"), int.from_bytes
+    return [read(data[at : at + width], "little") for at in range(0, width * length, width)]
+
+
+def _multiplying(size: float, other: float) -> float:
+    """Roughly the seconds that multiplying two integers of so many bytes takes."""
+    small, large = sorted((size, other))
+    return 1.2e-9 * large * max(1, small) ** 0.585
+
+
+def add(first: Counts, second: Counts, budget: Budget) -> Counts:
+    total, length = first.total * second.total, len(first.weights) + len(second.weights) - 1
+    width = _width(total.bit_length(), length)
+    budget.check(_multiplying(width * len(first.weights), width * len(second.weights)))
+    product = _pack(first.weights, width) * _pack(second.weights, width)
+    return Counts(first.lowest + second.lowest, _unpack(product, width, length), total)
+
+
+def repeat(die: Counts, times: int, budget: Budget) -> Counts:
+    """The sum of so many dice, by whichever way is quicker."""
+    length = (len(die.weights) - 1) * times + 1
+    _width(die.total.bit_length() * times, length)
+    total = die.total**times
+    width = _width(total.bit_length(), length)
+    # (1 - x) times a run of equal weights has two terms, however long the run is.
+    steps = [weight - before for before, weight in zip([0, *die.weights], [*die.weights, 0], strict=True)]
+    terms = [(index, step) for index, step in enumerate(steps) if step]
+    by_packing = 1.5 * _multiplying(width * length / 2, width * length / 2)
+    by_recurrence = length * 2 * len(terms) * (1e-7 + width * 1e-9 * (1 + die.total.bit_length() / 60))
+    budget.check(min(by_packing, by_recurrence))
+    if by_packing < by_recurrence:
+        return Counts(die.lowest * times, _unpack(_pack(die.weights, width) ** times, width, length), total)
+    return Counts(die.lowest * times, _power(terms, times, length), total)
+
+
+def _power(terms: list[tuple[int, int]], times: int, length: int) -> list[int]:
+    """The coefficients of F = (G / (1 - x)) ** n, one from the last few, as (1 - x) G F' = n ((1 - x) G' + G) F."""
+    left: dict[int, int] = {}
+    right: dict[int, int] = {}
+    for index, step in terms:
+        left[index] = left.get(index, 0) + step
+        left[index + 1] = left.get(index + 1, 0) - step
+        right[index] = right.get(index, 0) + times * index * step
+        right[index + 1] = right.get(index + 1, 0) + times * (1 - index) * step
+    first = left.pop(0)
+    factors = [(back, right[back] + back * weight, weight) for back, weight in sorted(left.items())]
+    weights = [first**times]
+    for at in range(1, length):
+        total = 0
+        for back, fixed, moving in factors:
+            if back > at:
+                break
+            total += (fixed - at * moving) * weights[at - back]
+        weights.append(total // (at * first))
+    return weights
+
+
+def keep_first(faces: list[tuple[int, int]], size: int, keep: int, budget: Budget) -> Counts:
+    """The summed scores of the `keep` dice of `size` whose faces come first. Each face is its score and its weight.
+
+    The faces are swept in order. `placed[j]` weighs the sums of j dice that show earlier faces, counted above the
+    least score so far, which keeps it short.
+    """
+    scores = [score for score, _ in faces]
+    least, length = min(scores), (max(scores) - min(scores)) * keep + 1
+    rest = sum(weight for _, weight in faces)
+    _width(rest.bit_length() * size, length)
+    total = rest**size
+    width = _width(total.bit_length(), length)
+    budget.check(len(faces) * keep * (keep + 3) / 2 * (2e-7 + width * length * 6e-11 * (1 + min(width, rest.bit_length() * keep / 16) / 8)))
+    bits = 8 * width
+    placed = [1] + [0] * (keep - 1)
+    result, floor = 0, scores[0]
+    for score, weight in faces:
+        budget.check()
+        if score < floor:
+            placed = [sums << (bits * count * (floor - score)) for count, sums in enumerate(placed)]
+            floor = score
+        shift, finished = bits * (score - floor), 0
+        rest -= weight
+        for count in range(keep - 1, -1, -1):
+            if not (sums := placed[count]):
+                continue
+            left, needed = size - count, keep - count
+            ways, short_of_needed = 1, 1
+            for more in range(1, needed):
+                ways = comb(left, more) * weight**more
+                short_of_needed = short_of_needed * rest + ways
+                placed[count + more] += sums * ways << (shift * more) if shift else sums * ways
+            enough = (weight + rest) ** left - short_of_needed * rest ** (left - needed + 1)
+            finished += sums * enough << (shift * needed) if shift else sums * enough
+        result += finished << (bits * keep * (floor - least))
+    return Counts(least * keep, _unpack(result, width, length), total)

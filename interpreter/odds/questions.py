@@ -1,0 +1,228 @@
+"""The three questions that odds answer: about dice, about an action, and about a scenario."""
+
+import random
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from ...grammar import error, fold, limits, suggest
+from ...grammar import expressions as e
+from .. import checking as checking  # Loaded with the odds, so that the first question does not wait for it.
+from ..dice import TypedDice
+from ..games import Game, commands
+from ..games.texts import as_text, read_value
+from ..loading import RulesName, load_rules
+from ..model import Action, Entry, Event, Rules, Ruleset, Story
+from ..model import steps as s
+from ..rolling import read_dice
+from ..running import Bonus, Frame, Member, Play, World, clock
+from ..running.formulas import compile_addend
+from ..running.steps import perform
+from ..running.stories import compile_story_step, story_frame
+from .actions import Attempt
+from .budget import Budget, TooLarge
+from .counts import merged
+from .explorer import Explorer, Spread
+from .flow import Flow
+from .results import NEGLIGIBLE, Measure, Odds, Sweep
+from .scenarios import exact_scenario, measured
+from .simulation import Progress, Trial, simulate
+from .slicing import Slice
+
+_SECONDS = 1.8
+_SWEEP_SECONDS = 7.0
+_EFFORT = 600_000
+# An action or a scenario may hold many rolls, so each is cut off a thousand times further out.
+_EACH_ROLL = NEGLIGIBLE / 1000
+
+
+class Options(TypedDict, total=False):
+    """`depth`: further rolls allowed to an exploding die. `trials`: simulate so many times, and do not try for exact
+    odds. `seed`: makes a simulation repeat. `seconds`: how long to try for exact odds. `progress`: told how far a
+    simulation has got, from 0 to 1.
+    """
+
+    depth: int | None
+    trials: int | None
+    seed: int | None
+    seconds: float | None
+    progress: Progress | None
+
+
+def _explorer(world: World, options: Options, allowed: Fraction) -> Explorer:
+    depth, trials = options.get("depth"), options.get("trials")
+    if (depth is not None and not 0 <= depth <= 1000) or (trials is not None and trials < 1):
+        raise error("The depth must be from 0 to 1,000, and there must be at least one trial.")
+    return Explorer(world, Budget(options.get("seconds") or _SECONDS), depth, allowed)
+
+
+def _answer(title: str, exact: Callable[[], Odds], world: World, trial: Trial, options: Options, effort: int = _EFFORT) -> Odds:
+    if not options.get("trials"):
+        try:
+            return exact()
+        except TooLarge:
+            pass
+    seed = options.get("seed")
+    seed = random.randrange(10**6) if seed is None else seed
+    return simulate(title, world, trial, options.get("trials"), seed, effort, options.get("progress"))
+
+
+def dice_odds(text: str, **options: Unpack[Options]) -> Odds:
+    """The odds of a dice expression, as the one measure "Total"."""
+    expr, roll = read_dice(text)
+    world, code = World(Rules(())), compile_addend(expr)
+    exploding = sum(isinstance(part, e.Dice) and bool(part.explode) for part in e.walk(expr))
+    explorer = _explorer(world, options, NEGLIGIBLE / max(1, exploding))
+
+    def run() -> Any:
+        world.steps_left = limits.STEPS
+        return code(Frame(world))
+
+    def exact() -> Odds:
+        parts: dict[int, dict[Any, int]] = {}
+        for result, weight, total in explorer.paths(run):
+            shape, fixed = result.split() if isinstance(result, Spread) else ((), result)
+            counts = explorer.counts(shape)
+            table = counts.table(fixed)
+            if not parts and weight == 1:
+                parts[total * counts.total] = table
+                continue
+            part = parts.setdefault(total * counts.total, {})
+            for value, ways in table.items():
+                part[value] = part.get(value, 0) + weight * ways
+        return Odds(text, {"Total": Measure("Total", *merged(parts))}, cut_off=explorer.cut_off * exploding)
+
+    return _answer(text, exact, world, lambda _: {"Total": roll(Frame(world))}, options, 20 * _EFFORT)
+
+
+def action_odds(
+    game: Game,
+    name: str | None,
+    action: str,
+    answers: Mapping[str, object] | None = None,
+    *,
+    bonuses: Iterable[tuple[int, str]] = (),
+    force: bool = False,
+    **options: Unpack[Options],
+) -> Odds:
+    """The odds of what `game.do` would do now. The game is not changed. Raises Refused if it always would be."""
+    world, member = game.world, game.member(name) if name is not None else None
+    deed = commands.find_deed(world, member, action)
+    doing, steps, extra = deed.name if isinstance(deed, Action) else deed[0].name, commands.steps_of(deed), [Bonus(*each) for each in bonuses]
+    aimed = Play()
+    commands.aim_overrides(aimed, steps)
+
+    def prepare(play: Play) -> None:
+        play.doing, play.force, play.bonuses, play.main_needs_bands = doing, force, extra, aimed.main_needs_bands
+
+    def work() -> None:
+        if isinstance(deed, Action):
+            assert member
+            perform(world, member, deed, {})
+        else:
+            clock.tell(world, deed, member)
+
+    attempt = Attempt(world, work, commands.answering(world, doing, steps, answers or {}, None), prepare)
+    explorer, title = _explorer(world, options, _EACH_ROLL), f"{member}: {doing}" if member else doing
+
+    def run() -> tuple[tuple[str, Any], ...]:
+        world.steps_left = limits.STEPS
+        return tuple(attempt().items())
+
+    def exact() -> Odds:
+        _inform(explorer, deed)
+        weights, total = explorer.weigh(run)
+        tallies: dict[str, dict[Any, int]] = {}
+        for found, weight in weights.items():
+            for measure, value in found:
+                tally = tallies.setdefault(measure, {})
+                tally[value] = tally.get(value, 0) + weight
+        return Odds(title, attempt.measures(tallies, total, 0), cut_off=explorer.cut_off)
+
+    odds = _answer(title, exact, world, attempt, options)
+    if odds.trials:
+        odds = odds._replace(measures=attempt.measures({n: m.weights for n, m in odds.measures.items()}, odds.trials, odds.trials))
+    if attempt.refusal and odds.measures["Refused"].chance(True) == 1:
+        raise attempt.refusal
+    return odds
+
+
+def _inform(explorer: Explorer, deed: Action | list[Event]) -> None:
+    for each in [deed] if isinstance(deed, Action) else [handler for event in deed for handler in event.handlers]:
+        Slice(Flow(each.kind.ruleset, each.steps, explorer.budget, each.kind), ()).inform(explorer)
+
+
+def scenario_odds(rules: Rules | RulesName, name: str, values: Mapping[str, object] | None = None, **options: Unpack[Options]) -> Odds | Sweep:
+    """The odds of a scenario; a Sweep if it varies anything.
+
+    `values` gives any of the scenario's named values, or of the rules' fixed numbers, one value or a list to sweep.
+    """
+    rules = rules if isinstance(rules, Rules) else load_rules(rules)
+    ruleset, scenario = _scenario_in(rules, name)
+    entries = {key: entry for key, entry in ruleset.values.items() if entry.constant} | s.adjustable(scenario)
+    axes: dict[Entry, list[Any]] = {step.entry: list(step.values) for step in scenario.steps if isinstance(step, s.Varying)}
+    for key, value in (values or {}).items():
+        if not (entry := entries.get(fold(key))) or entry.type.kind:
+            raise error(f'"{scenario.name}" has no value "{key}" to set.', None, suggest(key, (each.name for each in entries.values())))
+        listed: list[object] = list(value) if isinstance(value, list | tuple | range) else [value]  # pyright: ignore
+        axes[entry] = list(dict.fromkeys(read_value(World(rules), entry, as_text(each) or " ") for each in listed[: limits.SWEEP + 1]))
+    swept = [entry for entry, options_ in axes.items() if len(options_) != 1]
+    count = prod(map(len, axes.values()))
+    if len(swept) > 2 or not 0 < count <= limits.SWEEP:
+        raise error(f"A sweep can vary two values, through 1 to {limits.SWEEP} cases in all.")
+    whole = Budget(max(_SWEEP_SECONDS, options.get("seconds") or 0))
+    known: dict[object, Any] = {}
+    variants: dict[object, Rules] = {(): rules}
+    cells: dict[tuple[Any, ...], Odds] = {}
+    for number, case in enumerate(product(*axes.values())):
+        chosen = dict(zip(axes, case, strict=True))
+        constants = tuple((entry.span.text, value) for entry, value in chosen.items() if entry.constant)
+        if constants not in variants:
+            variants[constants] = _with_constants(rules, constants)
+        own = options.copy()
+        if count > 1:
+            own["seconds"] = 0.02 if whole.is_spent() else options.get("seconds")
+            if progress := options.get("progress"):
+                own["progress"] = lambda part, number=number, progress=progress: progress((number + part) / count)
+        given = {entry.key: value for entry, value in chosen.items() if not entry.constant}
+        odds = _one_case(*_scenario_in(variants[constants], name), given, own, known, _EFFORT // count)
+        cells[tuple(chosen[entry] for entry in swept)] = odds
+    return Sweep(scenario.name, {entry.name: axes[entry] for entry in swept}, cells) if swept else cells[()]
+
+
+def _scenario_in(rules: Rules, name: str) -> tuple[Ruleset, Story]:
+    scenario = rules.scenario(name)
+    return next(ruleset for ruleset in rules.rulesets if ruleset.scenarios.get(scenario.key) is scenario), scenario
+
+
+def _with_constants(rules: Rules, constants: Iterable[tuple[str, object]]) -> Rules:
+    """The rules under a variant, made on the spot, that replaces some fixed values."""
+    path = Path("(sweep).rules").resolve()
+    lines = [f'extends "{name}"' for name in rules.names]
+    lines += [f"replace {name} is " + (f'"{value}"' if isinstance(value, str) else as_text(value)) for name, value in constants]
+    return load_rules([path], texts={path: "\n".join(lines)})
+
+
+def _one_case(ruleset: Ruleset, scenario: Story, given: dict[str, Any], options: Options, known: dict[object, Any], effort: int) -> Odds:
+    frame = story_frame(ruleset, TypedDice(()), trace=False)
+    explorer = _explorer(frame.world, options, _EACH_ROLL)
+    explorer.share(known)
+    steps: list[Callable[[Frame], None]] = []
+    measures = measured(scenario)
+
+    def exact() -> Odds:
+        return Odds(scenario.name, *exact_scenario(ruleset, scenario, given, explorer), explorer.cut_off)
+
+    def trial(world: World) -> dict[str, Any]:
+        steps[:] = steps or map(compile_story_step, scenario.steps)
+        world.members, world.clock, world.journal, world.memo = {}, 0, [], {}
+        frame.locals, frame.given = {}, given
+        for step in steps:
+            step(frame)
+        found = {step.entry.name: frame.locals[step.entry.key] for step in measures}
+        return {name: value.name if isinstance(value, Member) else value for name, value in found.items()}
+
+    return _answer(scenario.name, exact, frame.world, trial, options, effort)
