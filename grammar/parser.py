@@ -59,6 +59,10 @@ def parse_expression(span: Span) -> Expr:
     return parse_words(span.source, words, "expr")
 
 
+def _names_a_term(words: list[Word]) -> bool:
+    return words[len(words) > 1 and words[0].among("this")].sort in ("TERM", "STRING")
+
+
 def parse_template(span: Span) -> Template:
     """Find the `{Term}`s and `[[Term]]`s in a text. Brackets around anything else are just text."""
     source = span.source
@@ -69,7 +73,7 @@ def parse_template(span: Span) -> Template:
         inner = Span(source, *match.span(sort))
         if sort == "escaped":
             part = match[sort]
-        elif (words := split(source, inner.start, inner.end)) and words[0].sort in ("TERM", "STRING"):
+        elif (words := split(source, inner.start, inner.end)) and _names_a_term(words):
             term = parse_expression(inner)
             part = Link(inner, term) if sort == "link" else term
         else:

@@ -8,11 +8,15 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .. import grammar
 from ..grammar import RetinueError, Span, cache_folder, error
 from .files import bundled, read_text
 from .model import Rules
+
+if TYPE_CHECKING:
+    from .layering import Layer
 
 RulesName = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 _CACHE_SLOTS = 64
@@ -62,10 +66,16 @@ def load_rules(
         rulesets = tuple(check(lay(family, examples_of)) for family in families)
     except RecursionError:
         raise error("These rules are nested too deeply to check.", span) from None
-    rules = Rules(rulesets, tuple(loader.named), tuple(loader.read), tuple(layer.bundled for family in families for layer in family if layer.bundled))
+    rules = Rules(rulesets, tuple(loader.named), _parents(families), tuple(loader.read), tuple(layer.bundled for family in families for layer in family if layer.bundled))
     if slot and not texts:
         _store(slot, key, loader.read, rules)
     return rules
+
+
+def _parents(families: "list[list[Layer]]") -> tuple[str, ...]:
+    """What is left without the topmost variants, or nothing if there are none."""
+    below = [layer for family in families for layer in family if len(family) == 1 or any(layer in other.below for other in family)]
+    return tuple(layer.name for layer in below) if len(below) < sum(map(len, families)) else ()
 
 
 def _cached(slot: Path, key: str) -> Rules | None:

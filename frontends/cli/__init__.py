@@ -3,10 +3,10 @@
 import io
 import sys
 
-from . import books, history, playing
+from . import books, history, playing, printing, weighing
 from .base import cli
 
-__all__ = ["books", "cli", "history", "main", "playing"]
+__all__ = ["books", "cli", "history", "main", "playing", "printing", "weighing"]
 
 
 def main() -> None:

@@ -61,12 +61,15 @@ def _bonuses(_: click.Context, __: click.Parameter, given: Sequence[str]) -> lis
     return found
 
 
+bonus_option = click.option("--bonus", "bonuses", multiple=True, callback=_bonuses, metavar='"+2 bless"', help="A one-off bonus, with its reason.")
+
+
 @cli.command()
 @click.argument("game")
 @click.argument("words", nargs=-1, required=True, metavar="[NAME] ACTION|EVENT [ASK=VALUE]...", shell_complete=actions_and_asks)
 @dice_option
 @seed_option
-@click.option("--bonus", "bonuses", multiple=True, callback=_bonuses, metavar='"+2 bless"', help="A one-off bonus, with its reason.")
+@bonus_option
 @numbers_option("--total", "totals", metavar="17", help="The total that a player announces, in place of faces.")
 @force_option
 @dry_run_option

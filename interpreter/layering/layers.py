@@ -17,6 +17,7 @@ class Layer:
 
     title: str
     bundled: str
+    name: str = ""
     lines: "list[lines.Line]" = field(default_factory=list[lines.Line])
     sources: list[Source] = field(default_factory=list[Source])
     below: "set[Layer]" = field(default_factory=set["Layer"])
@@ -43,7 +44,7 @@ class Loader:
         for name in names:
             path = self._find(name, folder, span, from_file=span is not None)
             layer = self._layer(path, span)
-            self.named.append(layer.bundled or path.absolute().as_posix())
+            self.named.append(layer.name)
             # Stacked on others, a file of changes is their variant even without `extends`.
             if not layer.below and layer not in named and any(isinstance(line, lines.Edit) for line in layer.lines):
                 for base in {base for other in named for base in (other, *other.below) if not base.below}:
@@ -82,6 +83,7 @@ class Loader:
         real = self._real(path, span)
         if real not in self._layers:
             layer = Layer("", real.stem if real.parent == FOLDER.resolve() else "")
+            layer.name = layer.bundled or path.absolute().as_posix()
             self._splice(layer, path, span)
             layer.title = layer.title or path.stem
             self._layers[real] = layer

@@ -63,12 +63,13 @@ class Ruleset:
 class Rules:
     """What `load_rules` gives: usually one ruleset, but unrelated ones stay apart and keep their own names.
 
-    `names` are bundled names or full paths, and `files` all the paths that were read.
+    `names` and the `parents` that they vary are bundled names or full paths, and `files` all the paths that were read.
     `bundled` names the bundled rulesets among all their layers.
     """
 
     rulesets: tuple[Ruleset, ...]
     names: tuple[str, ...] = ()
+    parents: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     bundled: tuple[str, ...] = ()
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 _SILENT_H = re.compile(r"hour|honou?r|honest|heir", re.IGNORECASE)
 _SOUNDED_U = re.compile(r"uni[^dmn]|us[aeu]|ut[ei]|eu|one\b", re.IGNORECASE)
 _ADJECTIVE = re.compile(
-    r"((?<!e)ed|ing|ous|ful|less|ble|ive|(?<=[dkolz])en|prone|dead|blind|deaf|drunk|hurt|lost|hungry|thirsty|ready"
+    r"((?<!e)ed|ing|ous|ful|less|ble|ive|ient|down|slain|(?<=[dkolz])en|prone|dead|blind|deaf|drunk|hurt|lost|hungry|thirsty|ready"
     r"|asleep|awake|alive|afraid|loyal|armed|wet|sick|safe|special|adjacent|present|stable)$|^(in|on|at|under|out) ",
     re.IGNORECASE,
 )
@@ -21,7 +21,7 @@ def article(noun: str) -> str:
 
 
 def plural(noun: str) -> str:
-    if noun.endswith("s") and not noun.endswith(("ss", "us")):
+    if is_plural(noun):
         return noun
     if re.search(r"[^aeiou]y$", noun):
         return noun[:-1] + "ies"
@@ -33,6 +33,10 @@ def plural(noun: str) -> str:
 def is_adjective(term: str) -> bool:
     """A guess at whether one "is" this or "has" it. An author's `means` overrules it."""
     return bool(_ADJECTIVE.search(term))
+
+
+def is_plural(term: str) -> bool:
+    return term.endswith("s") and not term.endswith(("ss", "us", "is"))
 
 
 def possessive(noun: str) -> str:

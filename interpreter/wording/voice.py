@@ -8,7 +8,7 @@ from ...grammar import expressions as e
 from ..model import Definition, Entry, Event, Modifier, Table, TableRow
 from ..model import resolved as r
 from ..model.steps import Length, Limit, Outcome
-from .english import article, is_adjective, join, plural, possessive
+from .english import article, is_adjective, is_plural, join, plural, possessive
 
 # How tightly a phrase holds together. A looser one is bracketed inside a tighter one.
 CLAUSE, SUM, PRODUCT, ATOM = range(4)
@@ -42,6 +42,10 @@ class Voice:
         """The value of an expression if this voice can tell it without naming it, or else None."""
         expr = self.substituted(expr)
         return expr.value if isinstance(expr, e.Constant) else None
+
+    def is_unknown(self, expr: e.Expr) -> bool:
+        """Whether a value is told by its name alone, with no number."""
+        return self.formula(expr) == self.place(expr)
 
     def substituted(self, expr: e.Expr) -> e.Expr:
         """What is said in place of a name that the reader is never told the meaning of."""
@@ -91,7 +95,7 @@ class Voice:
 
     def cited(self, expr: e.Expr) -> str:
         """What `{Term}` prints."""
-        return self.who(expr) if _is_member(expr) else self.formula(expr)
+        return self.who(expr) if self.is_member(expr) else self.formula(expr)
 
     def phrase(self, expr: e.Expr) -> Phrase:
         expr = self.substituted(expr)
@@ -99,7 +103,7 @@ class Voice:
             case e.Constant():
                 return "nobody" if expr.value is None else self.value(expr.value), ATOM
             case e.Template():
-                return self.text(expr), ATOM
+                return (text := self.text(expr)), CLAUSE if ", " in text else ATOM
             case r.Mention():
                 return self.term(expr.target, expr.text), ATOM
             case r.Actor():
@@ -133,7 +137,7 @@ class Voice:
             case r.Everyone():
                 return f"every {self.term(expr.kind)}", ATOM
             case r.Group():
-                return join(self.formula(member) for member in expr.members) or "nobody", ATOM
+                return join(self.who(member) for member in expr.members) or "nobody", ATOM
             case e.Filter():
                 return self._filter(expr, self.formula(expr.group)), ATOM
             case e.Aggregate():
@@ -146,7 +150,7 @@ class Voice:
     def place(self, expr: e.Expr, count: object = None) -> str:
         """A value's name with its owner, and never its number. A `count` of 1 picks the singular."""
         if isinstance(expr, r.Local):
-            return self._local(expr.entry)
+            return expr.entry.singular if count == 1 and expr.entry.singular else self._local(expr.entry)
         if not isinstance(expr, r.Read):
             return self.formula(expr)
         name = self.term(expr.entry, expr.entry.singular if count == 1 else "")
@@ -165,10 +169,13 @@ class Voice:
         if isinstance(expr, r.Local):
             if expr.entry.name in self._items:
                 return "it"
-            return self.place(expr) if expr.entry.proper else f"the {self.place(expr)}"
+            return self.place(expr) if expr.entry.proper or "#" in expr.entry.name else f"the {self.place(expr)}"
         if isinstance(expr, r.Read) and expr.owner and isinstance(self.substituted(expr.owner), r.Actor):
             return f"{possessive(self.actor)} {self.term(expr.entry)}"
         return self.place(expr)
+
+    def is_member(self, expr: e.Expr) -> bool:
+        return isinstance(expr, r.Actor) or (isinstance(expr, r.Read | r.Local) and expr.entry.type.sort == "member")
 
     def picked(self, expr: r.Picked) -> str:
         return f"the chosen {self.place(expr.selector)}"
@@ -179,10 +186,10 @@ class Voice:
         return "the margin" if entry.name.startswith("margin#") else entry.name
 
     def _cell(self, cell: r.Cell) -> str:
-        key, table = self.formula(cell.key, SUM), cell.table
+        key, table = self.who(cell.key) if isinstance(cell.key, r.Read | r.Local) and self.is_unknown(cell.key) else self.formula(cell.key, SUM), cell.table
         if cell.column is None:
             return f"the total of the {self.term(table)} row for {key}"
-        return f"the {self.term(table, table.columns[cell.column] if table.columns else '')} for {key}"
+        return f"the {self.term(table, table.columns[cell.column] if len(table.columns) > 1 else '')} for {key}"
 
     def _sum(self, expr: e.Sum) -> Phrase:
         if len(expr.terms) == 2 and expr.terms[1][0] < 0 and all(isinstance(term, r.Rank) for _, term in expr.terms):
@@ -238,10 +245,15 @@ class Voice:
         else:
             die = f"d{self.formula(dice.faces, ATOM + (self.known(dice.faces) is None))}"
         count = self.known(dice.count)
+        if count is None and isinstance(self.substituted(dice.count), r.Read | r.Local) and self.is_unknown(dice.count):
+            return self._options(dice, f"1{die} per {self.place(self.substituted(dice.count), 1)}", PRODUCT)
         if count is None:
             text = f"{self.operand(dice.count, ATOM)} {die}"
         else:
             text = die if count == 1 and dice.span.text[:1] in "dD" else f"{self.formula(dice.count)}{die}"
+        return self._options(dice, text, ATOM)
+
+    def _options(self, dice: e.Dice, text: str, tightness: int) -> Phrase:
         top = "top face" if isinstance(dice.faces, tuple) or self.known(dice.faces) is None else self.formula(dice.faces)
         options: list[str] = []
         if dice.reroll:
@@ -260,7 +272,7 @@ class Voice:
             options.append(f"keeping the {end}" + ("" if self.known(kept) == 1 else f" {self.operand(kept, SUM)}"))
         if dice.counting:
             options.append(f"counting each {self._faces(dice.counting)}")
-        return (f"{text}, {join(options)}", CLAUSE) if options else (text, ATOM)
+        return (f"{text}, {join(options)}", CLAUSE) if options else (text, tightness)
 
     def _about(self, slot: str, expr: e.Expr, as_condition: bool) -> str:
         self._items.append(slot)
@@ -276,14 +288,14 @@ class Voice:
                 return f"{group} {link}{condition.removeprefix(start)}"
         return f"{group} for which {condition}"
 
-    def _members(self, group: e.Expr) -> str:
+    def members(self, group: e.Expr) -> str:
         if isinstance(group, e.Filter):
-            words = self._filter(group, self._members(group.group))
+            words = self._filter(group, self.members(group.group))
             return words.replace(" that is ", " that are ").replace(" that has ", " that have ")
         return self.term(group.kind, plural(group.kind.name)) if isinstance(group, r.Everyone) else self.place(group)
 
     def _aggregate(self, expr: e.Aggregate) -> str:
-        group = self._members(expr.group)
+        group = self.members(expr.group)
         if expr.operator == "number":
             return f"the number of {group}"
         if expr.operator == "first":
@@ -333,26 +345,50 @@ class Voice:
             if isinstance(inner, e.Logic) and f" {other} " in clause:
                 clause = f"{'either' if other == 'or' else 'both'} {clause}"
             clauses.append(clause)
-        subject = clauses[0].partition(" is ")[0] + " is "
-        if all(clause.startswith(subject) for clause in clauses):
-            return subject + join((clause.removeprefix(subject) for clause in clauses), word)
+        for subject in (clauses[0].partition(" is ")[0] + " is ", "you are "):
+            if all(clause.startswith(subject) for clause in clauses):
+                rest = [clause.removeprefix(subject) for clause in clauses]
+                if word == "and" and len(rest) == 2 and all(each.startswith("not ") for each in rest):
+                    return f"{subject}neither {rest[0][4:]} nor {rest[1][4:]}"
+                if not any(each.startswith("not ") for each in rest[:-1]):
+                    return subject + join(rest, word)
         nested = any(clause.startswith(("either ", "both ")) for clause in clauses[:-1])
         return f", {word} ".join(clauses) if nested else join(clauses, word)
 
     def _compare(self, expr: e.Compare, holds: bool) -> str:
         if expr.operator == "includes":
             return self._is(expr.right, holds, f"among {self.who(expr.left)}")
-        if _is_member(expr.left):
+        if self.is_member(expr.left):
             return self._is(expr.left, holds, self.who(expr.right))
         left, right = self.operand(expr.left, SUM), self.operand(expr.right, SUM)
+        if having := self._having(expr, holds):
+            return having
         if expr.operator == "is":
             return f"{left} is {'' if holds else 'not '}{right}"
         return f"{left} is {expr.operator if holds else _OPPOSITES[expr.operator]} {right}"
 
+    def _having(self, expr: e.Compare, holds: bool) -> str:
+        """"You have at least 2 Guards", for a member's count of something."""
+        count, limit = self.substituted(expr.left), self.known(expr.right)
+        if not isinstance(count, r.Read) or not count.owner or count.arguments or type(limit) is not int or not self.is_unknown(count):
+            return ""
+        if not is_plural(count.entry.name) or self.is_unknown(expr.right) and not isinstance(expr.right, e.Constant):
+            return ""
+        who = self.who(count.owner)
+        operator = expr.operator if holds else _OPPOSITES.get(expr.operator, "not")
+        amount = f"{operator.replace('above', 'more than').replace('below', 'fewer than').replace('is', 'exactly')} {self.formula(expr.right)} "
+        amount = {"above": "", "not": "", "is": "no ", "at most": "no "}.get(operator, amount) if limit == 0 and count.entry.sort != "derived" or limit == 0 and operator in ("above", "at most") else amount
+        if amount.startswith("not") or (limit == 1 and not count.entry.singular):
+            return ""
+        return f"{who} {'have' if who == 'you' else 'has'} {amount}{self.term(count.entry, count.entry.singular if limit == 1 else '')}"
+
     def _state(self, expr: e.State, holds: bool) -> str:
         subject = self.substituted(expr.subject)
         if expr.state == "empty":
-            return f"there are {'no' if holds else 'any'} {self._members(subject)}"
+            if isinstance(subject, r.Read) and subject.owner:
+                owner = self.who(subject.owner)
+                return f"{owner} {'have' if owner == 'you' else 'has'} {'no ' * holds}{self.term(subject.entry)}"
+            return f"there are {'no ' * holds}{self.members(subject)}"
         if expr.state != "given":
             verb = expr.state if holds else "did not " + {"succeeded": "succeed", "failed": "fail"}[expr.state]
             return f"the {self.place(subject)} {verb}"
@@ -369,6 +405,7 @@ class Voice:
         return f"{who} {'are' if who == 'you' else 'is'} {'' if holds else 'not '}{complement}"
 
     def _meant(self, definition: Definition, holds: bool) -> str:
+        definition = definition if definition.means else getattr(definition, "root", definition)
         index = 0 if holds else 1
         return self.text(definition.means[index]) if index < len(definition.means) else ""
 
@@ -435,7 +472,3 @@ def _size(expr: e.Expr, depth: int) -> int:
         if size > _LONGEST:
             break
     return size
-
-
-def _is_member(expr: e.Expr) -> bool:
-    return isinstance(expr, r.Actor) or (isinstance(expr, r.Read | r.Local) and expr.entry.type.sort == "member")

@@ -1,0 +1,37 @@
+"""Poker-size cards of actions and stat blocks."""
+
+from ..interpreter import Game
+from ..interpreter.model import Action, Effect, Kind, Rules
+from ..interpreter.model import steps as s
+from .model import Block, Document, Group, Part, StatBlock, Table, words
+from .pieces import pieces
+from .reference import Book
+from .screen import footer
+
+
+def cards(rules: Rules, gm: bool, game: Game | None) -> Document:
+    books = [Book(rules, ruleset, gm) for ruleset in rules.rulesets]
+    deck: list[Group] = []
+    for book in books:
+        for item, _ in book.items:
+            if isinstance(item, Action) and book.is_printed(item):
+                deck.append(Group(book.rule_title(item), item.kind.name, (*book.writer.blocks(item), *effects_of(book, item))))
+            elif isinstance(item, Kind) and item.preset and not item.quiet:
+                deck.append(_stat_card(book.values.preset(item)))
+        for member in game.world if game else ():
+            if game and member.kind.ruleset is book.ruleset:
+                deck.append(_stat_card(StatBlock(member.name, member.kind.name, book.values.stats(game.world, member))))
+    deck = [card._replace(blocks=tuple(piece for block in card.blocks for piece in pieces(block))) for card in deck]
+    return Document("cards", f"{rules.title}: cards", (Part(rules.title, "", blocks=tuple(deck)),), footer(books))
+
+
+def effects_of(book: Book, action: Action) -> list[Block]:
+    """What the effects that an action applies mean, where it has not said so itself."""
+    applied: dict[Effect, None] = {step.effect: None for step in s.all_steps(action.steps) if isinstance(step, s.Applying)}
+    untold = (effect for effect in applied if not effect.quiet and (effect.passages or effect not in book.voice.spelled_out))
+    return [block for effect in untold for block in book.values.effect(effect)]
+
+
+def _stat_card(block: StatBlock) -> Group:
+    rows = tuple((words(name), words(value, bold=True)) for name, value in block.stats)
+    return Group(block.title, block.subtitle, (*([Table((), rows, "Lc")] if rows else []), *block.blocks))

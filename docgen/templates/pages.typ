@@ -1,0 +1,56 @@
+{% import "blocks.typ" as blocks with context %}
+{% include "style.typ" %}
+
+#let margin = (x: 17mm, top: 21mm, bottom: 18mm)
+#let part-title = state("part", "")
+#set text(size: if large { 13pt } else { 9.8pt })
+#set page(
+  width: paper-width, height: paper-height, margin: margin, fill: tint(paper),
+  header: context if query(<part>).all(start => start.location().page() != here().page()) {
+    let on-page = query(heading.where(level: 1)).filter(each => each.location().page() <= here().page())
+    let section = on-page.find(each => each.location().page() == here().page() and each.location().position().y < margin.top + 10mm and each.location().position().x < margin.x + 5mm)
+    let before = on-page.filter(each => each.location().page() < here().page())
+    set text(0.85em, soft)
+    smallcaps(part-title.get())
+    h(1fr)
+    if section != none { section.body } else if before != () { before.last().body }
+  },
+  footer: context text(0.8em, soft, { footer-note; h(1fr); text(1.1em, accent, counter(page).display()) }),
+)
+#let mark(part, block, may-break) = [#metadata((part, block, may-break, (paper-height - margin.bottom) / 1pt))<mark>]
+{% for part in document.parts %}
+{% set number = loop.index0 %}
+
+#pagebreak(weak: true)
+#metadata(none)<part>
+#part-title.update({{ part.title }})
+#block(width: 100%, below: 1.1em, stroke: (bottom: 1.6pt + gold), inset: (bottom: 0.8em), {
+  let name = text(if {{ part.title }}.len() > 60 { 1.6em } else { 2.9em }, accent, weight: "regular", smallcaps({{ part.title }}))
+  {% if loop.first %}
+  show title: set text(size: 1em / 1.7)
+  title(name)
+  {% else %}
+  heading(level: 1, outlined: false, bookmarked: true, name)
+  {% endif %}
+  if {{ part.subtitle }} != "" { block(above: 0.8em, text(1.15em, soft, emph({{ part.subtitle }}))) }
+})
+{% for block in part.opening %}
+#text({{ 1.08 if part.blocks and block | block_name == "paragraph" else 1 }} * 1em, {{ blocks.block(block) }})
+{% endfor %}
+{% if part.blocks %}
+#v(0.6em)
+#columns(2, gutter: 7mm)[
+{% for block in part.blocks %}
+{% if (number, loop.index0) in breaks %}
+#colbreak()
+{% endif %}
+#mark({{ number }}, {{ loop.index0 }}, {{ not loop.first and loop.previtem | block_name != "heading" and not loop.previtem.leads | default(false) }})
+#{{ blocks.block(block) }}
+{% endfor %}
+#block(height: 0pt, spacing: 0pt, mark({{ number }}, -1, false))
+]
+{% endif %}
+{% for block in part.closing %}
+#{{ blocks.block(block) }}
+{% endfor %}
+{% endfor %}

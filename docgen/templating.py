@@ -1,0 +1,92 @@
+"""Fills in the templates. Every value is escaped for its format, so users' text stays text."""
+
+import json
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, TemplateError, TemplateSyntaxError, Undefined
+from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup, escape
+
+from ..grammar import cache_folder, error, printable
+from .model import Span, Text, lines_of, plain
+from .pieces import in_columns
+
+TEMPLATES = Path(__file__).with_name("templates")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<{}$|#~&^@]|(?<=:):|:(?=[^\s*])|(?<=www)\.")
+_STARTS_A_BLOCK = re.compile(r"^(?=[-+=:>])(?!\+\S)|^\d+(?=[.)](?: |$))")
+
+
+def _typst(value: object) -> str:
+    if value is None or isinstance(value, int | float):
+        return "none" if value is None else json.dumps(value)
+    return '"' + printable(str(value)).replace("\\", "\\\\").replace('"', '\\"').replace("\n", " ") + '"'
+
+
+def _markdown(value: object) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", printable(str(value)).replace("\n", " "))
+
+
+def _html(value: object) -> str:
+    return str(escape(printable(str(value))))
+
+
+_ESCAPES: dict[str, Callable[[object], str]] = {"typ": _typst, "md": _markdown, "html": _html, "svg": _html}
+
+
+def _runs(text: Text) -> list[tuple[str, Span, str]]:
+    """Spans of one style joined, each between its outer spaces, as Markdown's emphasis cannot hold those."""
+    joined: list[Span] = []
+    for span in text:
+        if joined and joined[-1][1:] == span[1:]:
+            joined[-1] = span._replace(text=joined[-1].text + span.text)
+        else:
+            joined.append(span)
+    spaces = [(span.text[: -len(span.text.lstrip()) or None], span.text[len(span.text.rstrip()) :] * bool(span.text.strip())) for span in joined]
+    return [(before, span._replace(text=span.text.strip()), after) for span, (before, after) in zip(joined, spaces, strict=True)]
+
+
+@cache
+def _environment(syntax: str, folder: Path | None) -> SandboxedEnvironment:
+    def finalize(value: object) -> object:
+        return value if isinstance(value, Markup | Undefined) else Markup(_ESCAPES[syntax](value))
+
+    caches = cache_folder()
+    environment = SandboxedEnvironment(
+        loader=FileSystemLoader([folder, TEMPLATES] if folder else TEMPLATES, encoding="utf-8-sig"),
+        undefined=StrictUndefined,
+        autoescape=True,
+        finalize=finalize,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        bytecode_cache=FileSystemBytecodeCache(str(caches), f"template-{syntax}-%s.cache") if caches else None,
+    )
+    helpers: dict[str, Any] = {
+        "block_name": lambda block: type(block).__name__.lower(),  # pyright: ignore
+        "plain": plain,
+        "in_columns": in_columns,
+        "runs": _runs,
+        "as_paragraph": lambda text: Markup(_STARTS_A_BLOCK.sub(r"\g<0>\\", text.strip(), count=1)),  # pyright: ignore
+        "unlinked": lambda text: tuple(span._replace(link="") for span in text),  # pyright: ignore
+        "letters": lambda block: sum(len(plain(line)) + 40 for line in lines_of([block])),  # pyright: ignore
+        "quoted": lambda text: Markup(json.dumps(printable(text), ensure_ascii=False).replace("<", "\\u003c").replace("`", "\\u0060")),  # pyright: ignore
+    }
+    environment.filters |= helpers  # pyright: ignore
+    return environment
+
+
+def fill(template: str, folder: Path | None, **values: object) -> str:
+    """A template of the same name in `folder` takes the place of the bundled one."""
+    if folder and not folder.is_dir():
+        raise error(f'There is no folder of templates "{folder}".')
+    try:
+        return _environment(template.rpartition(".")[2], folder).get_template(template).render(values)
+    except TemplateSyntaxError as mistake:
+        raise error(f"{mistake.filename}:{mistake.lineno}: This template cannot be read: {mistake.message}.") from None
+    except (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError) as mistake:
+        if not folder:
+            raise
+        raise error(f'A template in "{folder}" failed: {mistake}.') from None
