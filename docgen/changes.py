@@ -8,7 +8,21 @@ from typing import Any, NamedTuple
 
 from ..grammar import RetinueError, error, lines
 from ..interpreter import load_rules, run_examples
-from ..interpreter.model import Action, Chart, Definition, Effect, Entry, Handler, Item, Kind, Modifier, Passage, Rules, Scale, Story
+from ..interpreter.model import (
+    Action,
+    Chart,
+    Definition,
+    Effect,
+    Entry,
+    Handler,
+    Item,
+    Kind,
+    Modifier,
+    Passage,
+    Rules,
+    Scale,
+    Story,
+)
 from ..interpreter.model import steps as s
 from ..interpreter.wording import join
 from .model import Block, Document, Heading, Paragraph, Part, Span, Table, Text, lines_of, plain, words

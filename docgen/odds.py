@@ -7,7 +7,7 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from ..interpreter.wording import Voice
-from .model import Bar, Block, Chart, Heading, Paragraph, Table, words
+from .model import Bar, Block, Chart, Paragraph, Table, words
 
 if TYPE_CHECKING:
     from ..interpreter.odds import Measure, Odds, Sweep
@@ -145,10 +145,10 @@ def sweep_chart(sweeps: Sequence["Sweep"], series: Sequence[str], name: str) -> 
     return Chart(name, tuple(bars), tuple(series) if len(sweeps) > 1 else ())
 
 
-def odds_blocks(result: "Odds | Sweep", described: list[Block]) -> list[Block]:
+def odds_blocks(result: "Odds | Sweep") -> list[Block]:
     from ..interpreter.odds import Sweep
 
-    blocks: list[Block] = [Heading(3, result.title), *(b._replace(leads=True) if isinstance(b, Paragraph) else b for b in described)]
+    blocks: list[Block] = []
     if isinstance(result, Sweep):
         for title, table in sweep_tables([result], [""]):
             blocks += [*([Paragraph(words(title), "meta", leads=True)] if title else []), table]

@@ -2,7 +2,22 @@
 
 from collections.abc import Iterator
 
-from .model import Block, Bullets, Callout, Group, Heading, Index, Paragraph, Part, Span, StatBlock, Table, Text, lines_of, plain
+from .model import (
+    Block,
+    Bullets,
+    Callout,
+    Group,
+    Heading,
+    Index,
+    Paragraph,
+    Part,
+    Span,
+    StatBlock,
+    Table,
+    Text,
+    lines_of,
+    plain,
+)
 
 _MOST_LETTERS = 330
 _MOST_ROWS = 8

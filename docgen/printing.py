@@ -94,7 +94,7 @@ def files_of(document: Document, format: str, style: Style) -> list[bytes]:
         "large": style.large,
     }
     if _choose(format, FORMATS, "format") in ("pdf", "png"):
-        return typeset(lambda breaks: fill(f"{document.layout}.typ", folder, breaks=breaks, **values), png=format == "png")
+        return typeset(fill(f"{document.layout}.typ", folder, **values), png=format == "png")
     text = fill({"html": "page.html", "markdown": "page.md", "homebrewery": "brew.md"}[format], folder, **values)
     return [(text if format == "html" else re.sub(r"\n{3,}", "\n\n", text).strip() + "\n").encode()]
 

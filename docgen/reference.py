@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from ..grammar import lines
+from ..interpreter.caching import remembered
 from ..interpreter.model import (
     Action,
     Chart,
@@ -53,6 +54,9 @@ class Book:
 
     def describe(self, passage: Passage) -> list[Block]:
         return [] if self.terse and passage.sort != "gm note" else passage_blocks(self.voice, passage, self.gm)
+
+    def describe_effect(self, passage: Passage) -> list[Block]:
+        return passage_blocks(self.voice, passage, self.gm) if passage.sort == "paragraph" else self.describe(passage)
 
     def subtitle(self) -> str:
         return f"A variant of {join(self.ruleset.based_on)}" if self.ruleset.based_on else ""
@@ -113,7 +117,8 @@ class Book:
                 anchor = voice.anchor(item if isinstance(item, Action) else self.ruleset.events[item.key])
                 return [Heading(2, self.rule_title(item), anchor, item.kind.name), *self.writer.blocks(item)]
             case Effect():
-                return values.effect(item)
+                # What an effect means is mechanics, even where it is only told in prose.
+                return ValueWriter(voice, self.describe_effect).effect(item)
             case Event():
                 return values.event(item)
             case Scale():
@@ -128,12 +133,18 @@ class Book:
                 return values.term(item, "bonuses do not add up: only the largest counts.")
 
     def chart(self, chart: Chart) -> list[Block]:
-        from ..interpreter.odds import scenario_odds
-
         told = (step.passage for step in chart.scenario.steps if isinstance(step, s.Narration))
         described = [block for passage in told for block in self.describe(passage)]
         rules = Rules((self.ruleset,), self.rules.names)
-        return odds_blocks(scenario_odds(rules, chart.name, chart.pinned, seed=0, seconds=_ODDS_SECONDS), described)
+
+        def figures() -> list[Block]:
+            from ..interpreter.odds import scenario_odds
+
+            return odds_blocks(scenario_odds(rules, chart.name, chart.pinned, seed=0, seconds=_ODDS_SECONDS))
+
+        lead = (block._replace(leads=True) if isinstance(block, Paragraph) else block for block in described)
+        key = repr((self.rules.fingerprint, self.ruleset.title, chart.name, chart.pinned))
+        return [Heading(3, chart.name), *lead, *(remembered("chart", key, figures) if self.rules.fingerprint else figures())]
 
     def laid_out(self) -> list[tuple[Section, list[tuple[Item, list[Block]]]]]:
         """Every section. A fixed number or an effect that is spelled out wherever it counts has no line of its own."""
@@ -161,8 +172,7 @@ class Book:
 
 
 def reference(rules: Rules, gm: bool) -> Document:
-    anchors: dict[object, str] = {}
-    parts = tuple(_part(Book(rules, ruleset, gm, PageVoice(ruleset, anchors))) for ruleset in rules.rulesets)
+    parts = tuple(_part(Book(rules, ruleset, gm, PageVoice(ruleset, part))) for part, ruleset in enumerate(rules.rulesets))
     return Document("pages", rules.title, parts)
 
 

@@ -29,8 +29,8 @@ _BLANK_BOXES = 12
 class SheetVoice(PageVoice):
     """Gives the member's number for whatever play does not change, and in prose for everything."""
 
-    def __init__(self, world: World, member: Member) -> None:
-        super().__init__(member.kind.ruleset)
+    def __init__(self, world: World, member: Member, part: int) -> None:
+        super().__init__(member.kind.ruleset, part)
         self.frame = Frame(world, member)
         self.changing = _changing(self.ruleset)
 
@@ -88,7 +88,7 @@ def sheets(rules: Rules, gm: bool, game: Game | None, only: str | None) -> Docum
         member = subject if isinstance(subject, Member) else None
         if not member and kind.preset and not any(entry.required for entry in kind.entries.values()):
             world, member = sample(kind)
-        books.append(Book(rules, kind.ruleset, gm, SheetVoice(world, member) if world and member else None))
+        books.append(Book(rules, kind.ruleset, gm, SheetVoice(world, member, len(parts)) if world and member else PageVoice(kind.ruleset, len(parts))))
         parts.append(_sheet(books[-1], kind, game if subject is member else None, world, member))
     return Document("pages", f"{rules.title}: sheet", tuple(parts) or (Part(rules.title, ""),), footer(books))
 

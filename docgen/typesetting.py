@@ -1,6 +1,7 @@
-"""Makes PDF and PNG with Typst."""
+"""Makes PDF and PNG with Typst, and fits the pages: level columns, and no last page left nearly empty."""
 
 import json
+import math
 import re
 import tempfile
 import unicodedata
@@ -10,11 +11,28 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from ..grammar import RetinueError, error
+from ..interpreter.caching import remembered
 
-# Gives the Typst source, with a column break before each of some blocks: its part's number, and its own.
-Source = Callable[[set[tuple[int, int]]], str]
-_MARKS = "query(<mark>).map(m => { let at = m.location().position(); (..m.value.slice(0, 3), at.page, at.x / 1pt, at.y / 1pt, m.value.at(3)) })"
+# The templates read their fitting from this, by each part's number. Only this text differs from one pass to the
+# next, which lets Typst reuse what it has laid out.
+FITTING = "{fitting}"
+_MARKS = "query(<mark>).map(m => { let at = m.location().position(); (..m.value, at.page, at.x / 1pt, at.y / 1pt) })"
 _MARGIN = 15
+_SMALLEST, _LARGEST = 0.9, 1.22
+_FULL_ENOUGH = 0.62
+
+
+class _Mark(NamedTuple):
+    """Where a block starts, in points. The last two of a part are where its columns end, and where it does."""
+
+    part: int
+    block: int
+    may_break: bool
+    head: float
+    foot: float
+    page: int
+    x: float
+    y: float
 
 
 @cache
@@ -24,62 +42,101 @@ def _fonts(system: bool) -> Any:
     return typst.Fonts(include_system_fonts=system)
 
 
-def typeset(source: Source, png: bool) -> list[bytes]:
+def typeset(source: str, png: bool) -> list[bytes]:
     """The PDF, or a PNG for each page."""
     try:
         import typst
     except ImportError:
         raise error("PDF and PNG need Typst, which is not installed here.", None, "Print to .html, and from your browser to PDF.") from None
+
+    def run(system_fonts: bool) -> list[bytes]:
+        def compiler(fitting: dict[int, list[float]]) -> Any:
+            text = source.replace(FITTING, json.dumps(fitting).replace('"', '\\"'), 1)
+            return typst.Compiler(text.encode(), root=root, font_paths=_fonts(system_fonts))
+
+        def fit() -> dict[int, list[float]]:
+            return _fit(lambda fitting: json.loads(compiler(fitting).eval(_MARKS)))
+
+        fitting = {} if "<mark>" not in source else fit() if system_fonts else remembered("fitting", source + typst.__version__, fit)
+        # Only the strict standard makes a missing character an error, so it is checked for PNG too.
+        pdf = compiler(fitting).compile(format="pdf", pdf_standards=["ua-1"])
+        pages = compiler(fitting).compile(format="png", ppi=144) if png else pdf
+        return pages if isinstance(pages, list) else [pages]  # pyright: ignore[reportUnknownVariableType]
+
     # Typst may read any file under its root, so the root is an empty folder.
     with tempfile.TemporaryDirectory() as root:
-        # The built-in fonts lay out the same everywhere, so the system's are used only for what they lack.
-        for system in (False, True):
+        try:
             try:
-                text = source(set())
-                compiler = typst.Compiler(text.encode(), root=root, font_paths=_fonts(system))
-                if "#mark(" in text and (breaks := _balance(json.loads(compiler.eval(_MARKS)))):
-                    compiler = typst.Compiler(source(breaks).encode(), root=root, font_paths=_fonts(system))
-                pdf: Any = compiler.compile(format="pdf", pdf_standards=["ua-1"])
-                pages: Any = compiler.compile(format="png", ppi=144) if png else pdf
-                return pages if isinstance(pages, list) else [pages]  # pyright: ignore[reportUnknownVariableType]
+                return run(system_fonts=False)
             except RuntimeError as mistake:
-                missing = re.search(r'text "(.+?)" could not be displayed', str(mistake))
-                if system or not missing:
-                    raise _explained(mistake, missing) from None
-    raise AssertionError
+                # The built-in fonts lay out the same everywhere, so the system's are used only for what they lack.
+                if not _missing(mistake):
+                    raise
+                return run(system_fonts=True)
+        except RuntimeError as mistake:
+            raise _explained(mistake) from None
 
 
-def _explained(mistake: RuntimeError, missing: re.Match[str] | None) -> RetinueError:
-    if not missing:
+def _missing(mistake: RuntimeError) -> str:
+    found = re.search(r'text `?"(.+?)"`? could not be displayed', str(mistake))
+    return re.sub(r"\\u\{([0-9a-f]+)\}", lambda code: chr(int(code[1], 16)), found[1]) if found else ""
+
+
+def _explained(mistake: RuntimeError) -> RetinueError:
+    if not (text := _missing(mistake)):
         return error(f"The page could not be set: {str(mistake).splitlines()[0]}")
-    text = re.sub(r"\\u\{([0-9a-f]+)\}", lambda code: chr(int(code[1], 16)), missing[1])
     names = ", ".join(f"U+{ord(each):04X} {unicodedata.name(each, '')}".strip() for each in text)
     return error(f'No font on this computer has the character "{text}" ({names}).', None, "Install a font that has it, or print to .html.")
 
 
-class _Mark(NamedTuple):
-    """Where a block starts, in points. The last of each part is where the part ends."""
+def _fit(lay_out: Callable[[dict[int, list[float]]], list[list[Any]]]) -> dict[int, list[float]]:
+    """For each part, the scale of its type and the block that starts its last column."""
 
-    part: int
-    block: int
-    may_break: bool
-    page: int
-    x: float
-    y: float
-    foot: float
+    def parts(scales: dict[int, float]) -> dict[int, list[_Mark]]:
+        marks = (_Mark(*each) for each in lay_out({part: [scale, -1] for part, scale in scales.items()}))
+        return {part: list(group) for part, group in groupby(marks, key=lambda mark: mark.part)}
+
+    laid = parts({})
+    scales = {part: _scale(_pages(marks)) for part, marks in laid.items()}
+    if any(scale != 1 for scale in scales.values()):
+        laid = parts(scales)
+        # Type that was shrunk and still spills over a little is shrunk once more.
+        again = {part: scale * 0.975 for part, scale in scales.items() if scale < 1 and _pages(laid[part]) % 1 < 0.3}
+        if again:
+            laid = parts(scales := scales | again)
+    return {part: [scales[part], _last_column(marks)] for part, marks in laid.items()}
 
 
-def _balance(found: list[list[Any]]) -> set[tuple[int, int]]:
-    """Where to break the last page of each part, so that its two columns come out as level as they can."""
-    breaks: set[tuple[int, int]] = set()
-    for part, group in groupby((_Mark(*each) for each in found), key=lambda mark: mark.part):
-        *marks, end = group
-        left = [mark for mark in marks if mark.page == end.page and mark.x < marks[0].x + 1]
-        top = marks[0].y if marks[0].page == end.page else min(mark.y for mark in (*marks, end) if mark.page > marks[0].page)
-        spills = end.x > marks[0].x + 1
-        whole = end.y - top + (end.foot - top) * spills
-        # The right column gets a margin, as a break that made it overflow would cost a page.
-        levels = [(max(mark.y - top, whole - (mark.y - top) + _MARGIN), mark.block) for mark in left if mark.may_break]
-        if levels and min(levels)[0] < min(whole, end.foot - top):
-            breaks.add((part, min(levels)[1]))
-    return breaks
+def _columns(marks: list[_Mark]) -> tuple[float, float]:
+    """Where the columns start on their last page, and their length there if laid end to end."""
+    _, first, *_, end, _ = marks if len(marks) > 3 else [marks[0], marks[-2], *marks[-2:]]
+    top = first.y if first.page == end.page else end.head
+    return top, end.y - top + (end.foot - top) * (end.x > marks[0].x + 1)
+
+
+def _pages(marks: list[_Mark]) -> float:
+    """How long a part is, in pages, once its last columns are level."""
+    start, end, last = marks[0], marks[-2], marks[-1]
+    top, length = _columns(marks)
+    height = last.foot - last.head
+    # What follows the columns starts below the longer one, which is the whole page if the first has filled up.
+    below = min(top + length, end.foot)
+    closing = max(0, height * (last.page - end.page) + last.y - below) if last.block == -2 else 0
+    return end.page - start.page + (top - end.head + length / 2 + closing) / height
+
+
+def _scale(pages: float) -> float:
+    """Text takes up room as about the 1.7th power of its size."""
+    if pages % 1 >= _FULL_ENOUGH:
+        return 1
+    shrunk = ((math.floor(pages) - 0.07) / pages) ** (1 / 1.7) if pages > 1 else 0
+    return round(shrunk if shrunk >= _SMALLEST else min(_LARGEST, ((math.floor(pages) + 0.76) / pages) ** (1 / 1.7)), 3)
+
+
+def _last_column(marks: list[_Mark]) -> int:
+    """The right column gets a margin, as a break that made it overflow would cost a page."""
+    end = marks[-2]
+    top, length = _columns(marks)
+    left = (mark for mark in marks if mark.may_break and mark.page == end.page and mark.x < marks[0].x + 1)
+    longer, block = min(((max(mark.y - top, length - (mark.y - top) + _MARGIN), mark.block) for mark in left), default=(math.inf, -1))
+    return block if longer < min(length, end.foot - top) else -1

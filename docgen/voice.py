@@ -19,21 +19,25 @@ _MARKS = re.compile("([\x01\x02\x05])|\x03([^\x04]*)\x04")
 
 
 class PageVoice(StepVoice):
-    """Fixed numbers are printed as their values. `printed` gathers them, and `marked` tells if any was ours."""
+    """Fixed numbers are printed as their values. `printed` gathers them, and `marked` tells if any was ours.
+
+    Each `part` of a document has a voice, and so anchors, of its own.
+    """
 
     minus, dash, times, divided = "−", "–", "×", "÷"
 
-    def __init__(self, ruleset: Ruleset, anchors: dict[object, str] | None = None) -> None:
+    def __init__(self, ruleset: Ruleset, part: int = 0) -> None:
         super().__init__()
         self.ruleset = ruleset
         self.frame = Frame(World(Rules((ruleset,))))
         self.printed: set[Definition] = set()
         self.marked = False
-        self._anchors = {} if anchors is None else anchors
+        self._part = part
+        self._anchors: dict[object, str] = {}
         self._placed: set[Definition] = set()
 
     def link(self, definition: object) -> str:
-        return self._anchors.setdefault(getattr(definition, "root", definition), f"t{len(self._anchors)}")
+        return self._anchors.setdefault(getattr(definition, "root", definition), f"t{self._part}-{len(self._anchors)}")
 
     def anchor(self, definition: Definition) -> str:
         """The anchor for where a term is defined, or "" if it already has its place."""

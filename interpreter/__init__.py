@@ -1,18 +1,21 @@
 """Retinue's Python API: load rules, play games, roll dice and weigh odds. docs/python.md shows each in use."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ..grammar import Diagnostic, RetinueError
 from .files import bundled
-from .games import Game, LogEntry, Swap, SwapPlan, edit_game, new_game, open_game
-from .games.starters import create
+from .games import Game, LogEntry, edit_game, new_game, open_game
 from .loading import load_rules
 from .model import Rules
 from .rolling import Roll, roll
 from .running import NeedsAnswer, Outcome, Refused, run_examples
 
 if TYPE_CHECKING:
-    from .odds import Odds, Sweep, action_odds, dice_odds, scenario_odds
+    from .games.starters import create
+    from .games.swapping import Swap, SwapPlan
+    from .odds import Odds, Sweep, action_odds, scenario_odds
+    from .odds.expressions import dice_odds
 
 __all__ = [
     "Diagnostic",
@@ -42,10 +45,16 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    """The odds engine, and the parser with it, are loaded only for those who ask."""
-    if name not in __all__:
-        raise AttributeError(name)
-    from . import odds
+_ON_DEMAND = {
+    **dict.fromkeys(("Odds", "Sweep", "action_odds", "scenario_odds"), ".odds"),
+    **dict.fromkeys(("Swap", "SwapPlan"), ".games.swapping"),
+    "create": ".games.starters",
+    "dice_odds": ".odds.expressions",
+}
 
-    return getattr(odds, name)
+
+def __getattr__(name: str) -> Any:
+    """What a turn at the table does not need is loaded only for those who ask for it."""
+    if name not in _ON_DEMAND:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_ON_DEMAND[name], __name__), name)

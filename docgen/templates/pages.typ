@@ -1,28 +1,35 @@
 {% import "blocks.typ" as blocks with context %}
+#let fitting = json(bytes("{fitting}"))
 {% include "style.typ" %}
 
 #let margin = (x: 17mm, top: 21mm, bottom: 18mm)
 #let part-title = state("part", "")
-#set text(size: if large { 13pt } else { 9.8pt })
 #set page(
   width: paper-width, height: paper-height, margin: margin, fill: tint(paper),
   header: context if query(<part>).all(start => start.location().page() != here().page()) {
-    let on-page = query(heading.where(level: 1)).filter(each => each.location().page() <= here().page())
-    let section = on-page.find(each => each.location().page() == here().page() and each.location().position().y < margin.top + 10mm and each.location().position().x < margin.x + 5mm)
-    let before = on-page.filter(each => each.location().page() < here().page())
-    set text(0.85em, soft)
+    // The first section to start on this page, or else the one that runs on to it.
+    let sections = query(heading.where(level: 1))
+    let section = sections.find(each => each.location().page() == here().page())
+    let before = sections.filter(each => each.location().page() < here().page())
+    set text(if large { 11pt } else { 8.5pt }, soft)
     smallcaps(part-title.get())
     h(1fr)
     if section != none { section.body } else if before != () { before.last().body }
   },
-  footer: context text(0.8em, soft, { footer-note; h(1fr); text(1.1em, accent, counter(page).display()) }),
+  footer: context text(if large { 10pt } else { 8pt }, soft, { footer-note; h(1fr); text(1.1em, accent, counter(page).display()) }),
 )
-#let mark(part, block, may-break) = [#metadata((part, block, may-break, (paper-height - margin.bottom) / 1pt))<mark>]
+#let fit(part) = fitting.at(str(part), default: (1, -1))
+#let mark(part, block, may-break) = {
+  if may-break and block == fit(part).at(1) { colbreak() }
+  [#metadata((part, block, may-break, margin.top / 1pt, (paper-height - margin.bottom) / 1pt))<mark>]
+}
 {% for part in document.parts %}
 {% set number = loop.index0 %}
 
 #pagebreak(weak: true)
+#set text(size: (if large { 13pt } else { 9.8pt }) * calc.max(fit({{ number }}).first(), if large { 1 } else { 0 }))
 #metadata(none)<part>
+#mark({{ number }}, -1, false)
 #part-title.update({{ part.title }})
 #block(width: 100%, below: 1.1em, stroke: (bottom: 1.6pt + gold), inset: (bottom: 0.8em), {
   let name = text(if {{ part.title }}.len() > 60 { 1.6em } else { 2.9em }, accent, weight: "regular", smallcaps({{ part.title }}))
@@ -41,16 +48,16 @@
 #v(0.6em)
 #columns(2, gutter: 7mm)[
 {% for block in part.blocks %}
-{% if (number, loop.index0) in breaks %}
-#colbreak()
-{% endif %}
 #mark({{ number }}, {{ loop.index0 }}, {{ not loop.first and loop.previtem | block_name != "heading" and not loop.previtem.leads | default(false) }})
 #{{ blocks.block(block) }}
 {% endfor %}
 #block(height: 0pt, spacing: 0pt, mark({{ number }}, -1, false))
 ]
+{% else %}
+#block(height: 0pt, spacing: 0pt, mark({{ number }}, -1, false))
 {% endif %}
 {% for block in part.closing %}
 #{{ blocks.block(block) }}
 {% endfor %}
+#block(height: 0pt, spacing: 0pt, mark({{ number }}, {{ -2 if part.closing else -1 }}, false))
 {% endfor %}

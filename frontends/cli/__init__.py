@@ -3,10 +3,9 @@
 import io
 import sys
 
-from . import books, history, playing, printing, weighing
 from .base import cli
 
-__all__ = ["books", "cli", "history", "main", "playing", "printing", "weighing"]
+__all__ = ["cli", "main"]
 
 
 def main() -> None:
@@ -14,4 +13,5 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # Windows would otherwise write pipes and files in a code page that lacks most letters.
             stream.reconfigure(encoding="utf-8", errors="replace")
-    cli(prog_name="retinue")
+    # Click would expand * and ~ on Windows, where no shell does, and so spoil "2*d6".
+    cli(prog_name="retinue", windows_expand_args=False)

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from importlib import import_module
 from typing import Any
 
 import click
@@ -13,8 +14,26 @@ from ...grammar import Diagnostic, RetinueError, fold, printable
 from ...interpreter import Refused
 from ...interpreter.model import Entry
 
+_MODULES = {
+    "books": ("list", "new", "check"),
+    "playing": ("show", "do", "wait", "set", "add", "remove", "roll"),
+    "history": ("log", "undo", "redo", "swap"),
+    "weighing": ("diff", "odds"),
+    "printing": ("print", "serve"),
+}
+
 
 class Commands(click.Group):
+    """Loads only the module of the command that is run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in _MODULES.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for module in [module for module, names in _MODULES.items() if cmd_name in names] or _MODULES:
+            import_module(f".{module}", __package__)
+        return self.commands.get(cmd_name)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

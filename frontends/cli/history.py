@@ -97,7 +97,7 @@ def swap(game: str, rules: str, values: Sequence[str], kinds: dict[str, str], ca
 
     \b
     Examples:
-      retinue swap game.yaml leadership-attrition --dry-run
+      retinue swap game.yaml leadership-steadfast --dry-run
       retinue swap game.yaml cohorts --as Ada=Character --carry AC "Max HP=40" Damage=1d8
     """
     plain, settings = split_settings(values)

@@ -11,7 +11,6 @@ import click
 from ... import interpreter
 from ...grammar import error, fold, limits, printable
 from ...interpreter import Game, Rules
-from ...interpreter.games import SwapPlan
 from .base import cli, emit, is_game, json_option, say, seed_option, split_settings
 from .completion import rulesets
 from .playing import bonus_option, warned, who_does_what
@@ -30,7 +29,7 @@ def diff(old: str, new: str, as_json: bool) -> None:
 
     \b
     Example:
-      retinue diff leadership leadership-attrition
+      retinue diff leadership leadership-steadfast
     """
     from ...docgen import changes
 
@@ -67,7 +66,7 @@ def odds(words: Sequence[str], vs: str | None, output: str | None, bonuses: list
     \b
     Examples:
       retinue odds 4d6kh3
-      retinue odds leadership "six fights" Score=20 --vs leadership-attrition
+      retinue odds leadership "six fights" Score=20 --vs leadership-steadfast
       retinue odds game.yaml Ada status-check
     """
     import random
@@ -112,6 +111,6 @@ def odds(words: Sequence[str], vs: str | None, output: str | None, bonuses: list
 def _swapped(game: Game, rules: str) -> Game:
     """A copy of the game in memory, under other rules."""
     copy = Game(game.text, folder=game.folder)
-    if needs := copy.swap(rules, SwapPlan()).needs:
+    if needs := copy.swap(rules).needs:
         raise error(f"Those rules need {needs[0][0]}'s {needs[0][1].name}, which this game does not have.")
     return copy

@@ -10,7 +10,21 @@ from ...grammar.expressions import Expr, Name
 from ...grammar.lines import Line
 from ...grammar.parser import parse_expression
 from ..layering import Layered
-from ..model import NUMBER, STANDARD_UNITS, Action, Chart, Definition, Event, Handler, Item, Kind, Ruleset, Section, Story, Table
+from ..model import (
+    NUMBER,
+    STANDARD_UNITS,
+    Action,
+    Chart,
+    Definition,
+    Event,
+    Handler,
+    Item,
+    Kind,
+    Ruleset,
+    Section,
+    Story,
+    Table,
+)
 from ..model.steps import Creating, Let, Varying, adjustable, all_steps, blocks
 from ..running.stories import sample, unmet_requirements
 from . import kinds

@@ -7,7 +7,15 @@ from ...grammar import error, lines
 from ...grammar.expressions import Name
 from ..model import Action, Definition, Effect, Entry, Kind
 from .context import Context, Scope
-from .entries import check_derived, check_replacement, check_settings, check_typed, declare_typed, describe_all, duplicate
+from .entries import (
+    check_derived,
+    check_replacement,
+    check_settings,
+    check_typed,
+    declare_typed,
+    describe_all,
+    duplicate,
+)
 from .names import lacks
 
 _RESERVED = ("kind", "effects", "waits")

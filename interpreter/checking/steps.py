@@ -374,6 +374,9 @@ def _do(scope: Scope, line: lines.Do) -> Line:
     taken = {*context.ruleset.values, *(scope.kind.entries if scope.kind else ())}
     taken |= {key for key, entry in scope.locals.items() if entry not in scope.results}
     results = {key: entry for key, entry in results.items() if key not in taken}
+    if isinstance(caller := scope.user, Action):
+        # What it reports, the caller reports too.
+        results = {key: entry for key, entry in results.items() if caller.reports.setdefault(key, entry).type == entry.type}
     scope.locals |= results
     scope.results.update(results.values())
     return s.Call(line.span, line.mode, actions, selector, who, settings[0], tuple(results.values()))

@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ...grammar import Diagnostic, RetinueError, error
 from ..dice import DiceSource, RandomDice, TypedDice
-from ..loading import RulesName
+from ..loading import RulesName, relative_names
 from ..model import Action, Rules
 from ..running import Bonus, Member, Outcome, Play, Reason, World, clock
 from ..running.steps import perform
@@ -22,8 +22,10 @@ from .recording import clock_text
 from .showing import Sheet, explain, sheet_of
 from .state import State
 from .storage import Storage
-from .swapping import Swap, SwapPlan, plan_swap, relative_names
 from .texts import as_text, find_member, read_time
+
+if TYPE_CHECKING:
+    from .swapping import Swap, SwapPlan
 
 Values = Mapping[str, object]
 
@@ -197,8 +199,10 @@ class Game:
         self._log(sort, entry.title, [], document, state, [])
         return entry
 
-    def swap(self, rules: RulesName, plan: SwapPlan | None = None, *, dry_run: bool = False) -> Swap:
+    def swap(self, rules: RulesName, plan: "SwapPlan | None" = None, *, dry_run: bool = False) -> "Swap":
         """Move the game to other rules. While the result `needs` anything, nothing is changed."""
+        from .swapping import SwapPlan, plan_swap
+
         try:
             old = self.state
         except RetinueError:

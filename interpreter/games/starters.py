@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...grammar import RetinueError, error
 from ...rulesets import FOLDER
-from ..loading import RulesName, load_rules
+from ..loading import RulesName, load_rules, relative_names
 from ..model import Entry, Rules
 from ..model.resolved import is_constant
 from ..running import Frame, World
@@ -14,7 +14,6 @@ from ..wording import Voice
 from .editing import block_lines
 from .game import Game
 from .storage import history_path
-from .swapping import relative_names
 
 
 def create(rules: RulesName, path: Path) -> None:

@@ -1,6 +1,5 @@
 """Moves a game to other rules. What they cannot hold is set aside in the file, in brackets, and comes back."""
 
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,8 +7,7 @@ from pathlib import Path as FilePath
 from typing import Any, NamedTuple
 
 from ...grammar import RetinueError, error, fold, suggest
-from ..files import bundled
-from ..loading import RulesName, load_rules, split_names
+from ..loading import load_rules
 from ..model import Entry, Kind, Rules
 from ..running import Member
 from ..wording import Voice
@@ -70,17 +68,6 @@ class Swap(NamedTuple):
             "proposals": [proposal._asdict() for proposal in self.proposals],
             "text": "\n".join(self.lines()),
         }
-
-
-def relative_names(rules: RulesName, folder: FilePath) -> list[str]:
-    """Rules named from the current folder, as a game file in `folder` has to name them."""
-    known = {fold(name): name for name in bundled()}
-
-    def relative(name: str) -> str:
-        same_drive = FilePath(name).resolve().drive == folder.resolve().drive
-        return FilePath(os.path.relpath(FilePath(name).resolve(), folder.resolve()) if same_drive else FilePath(name).resolve()).as_posix()
-
-    return [known.get(fold(name)) or (relative(name) if name.lower().endswith(".rules") else name) for name in split_names(rules, FilePath())]
 
 
 def plan_swap(document: Document, folder: FilePath, old: State | None, names: list[str], plan: SwapPlan) -> Swap:

@@ -65,6 +65,7 @@ class Rules:
 
     `names` and the `parents` that they vary are bundled names or full paths, and `files` all the paths that were read.
     `bundled` names the bundled rulesets among all their layers.
+    `fingerprint` differs whenever the text of any file does.
     """
 
     rulesets: tuple[Ruleset, ...]
@@ -72,6 +73,7 @@ class Rules:
     parents: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     bundled: tuple[str, ...] = ()
+    fingerprint: str = ""
 
     @property
     def title(self) -> str:

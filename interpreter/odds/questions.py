@@ -1,101 +1,31 @@
-"""The three questions that odds answer: about dice, about an action, and about a scenario."""
+"""The odds of an action in a game, and of a scenario."""
 
-import random
 from collections.abc import Callable, Iterable, Mapping
-from fractions import Fraction
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 from ...grammar import error, fold, limits, suggest
-from ...grammar import expressions as e
-from .. import checking as checking  # Loaded with the odds, so that the first question does not wait for it.
 from ..dice import TypedDice
 from ..games import Game, commands
 from ..games.texts import as_text, read_value
 from ..loading import RulesName, load_rules
 from ..model import Action, Entry, Event, Rules, Ruleset, Story
 from ..model import steps as s
-from ..rolling import read_dice
 from ..running import Bonus, Frame, Member, Play, World, clock
-from ..running.formulas import compile_addend
 from ..running.steps import perform
 from ..running.stories import compile_story_step, story_frame
 from .actions import Attempt
-from .budget import Budget, TooLarge
-from .counts import merged
-from .explorer import Explorer, Spread
+from .answering import EACH_ROLL, EFFORT, Options, answer, explorer_for
+from .budget import Budget
+from .explorer import Explorer
 from .flow import Flow
-from .results import NEGLIGIBLE, Measure, Odds, Sweep
+from .results import Odds, Sweep
 from .scenarios import exact_scenario, measured
-from .simulation import Progress, Trial, simulate
 from .slicing import Slice
 
-_SECONDS = 1.8
 _SWEEP_SECONDS = 7.0
-_EFFORT = 600_000
-# An action or a scenario may hold many rolls, so each is cut off a thousand times further out.
-_EACH_ROLL = NEGLIGIBLE / 1000
-
-
-class Options(TypedDict, total=False):
-    """`depth`: further rolls allowed to an exploding die. `trials`: simulate so many times, and do not try for exact
-    odds. `seed`: makes a simulation repeat. `seconds`: how long to try for exact odds. `progress`: told how far a
-    simulation has got, from 0 to 1.
-    """
-
-    depth: int | None
-    trials: int | None
-    seed: int | None
-    seconds: float | None
-    progress: Progress | None
-
-
-def _explorer(world: World, options: Options, allowed: Fraction) -> Explorer:
-    depth, trials = options.get("depth"), options.get("trials")
-    if (depth is not None and not 0 <= depth <= 1000) or (trials is not None and trials < 1):
-        raise error("The depth must be from 0 to 1,000, and there must be at least one trial.")
-    return Explorer(world, Budget(options.get("seconds") or _SECONDS), depth, allowed)
-
-
-def _answer(title: str, exact: Callable[[], Odds], world: World, trial: Trial, options: Options, effort: int = _EFFORT) -> Odds:
-    if not options.get("trials"):
-        try:
-            return exact()
-        except TooLarge:
-            pass
-    seed = options.get("seed")
-    seed = random.randrange(10**6) if seed is None else seed
-    return simulate(title, world, trial, options.get("trials"), seed, effort, options.get("progress"))
-
-
-def dice_odds(text: str, **options: Unpack[Options]) -> Odds:
-    """The odds of a dice expression, as the one measure "Total"."""
-    expr, roll = read_dice(text)
-    world, code = World(Rules(())), compile_addend(expr)
-    exploding = sum(isinstance(part, e.Dice) and bool(part.explode) for part in e.walk(expr))
-    explorer = _explorer(world, options, NEGLIGIBLE / max(1, exploding))
-
-    def run() -> Any:
-        world.steps_left = limits.STEPS
-        return code(Frame(world))
-
-    def exact() -> Odds:
-        parts: dict[int, dict[Any, int]] = {}
-        for result, weight, total in explorer.paths(run):
-            shape, fixed = result.split() if isinstance(result, Spread) else ((), result)
-            counts = explorer.counts(shape)
-            table = counts.table(fixed)
-            if not parts and weight == 1:
-                parts[total * counts.total] = table
-                continue
-            part = parts.setdefault(total * counts.total, {})
-            for value, ways in table.items():
-                part[value] = part.get(value, 0) + weight * ways
-        return Odds(text, {"Total": Measure("Total", *merged(parts))}, cut_off=explorer.cut_off * exploding)
-
-    return _answer(text, exact, world, lambda _: {"Total": roll(Frame(world))}, options, 20 * _EFFORT)
 
 
 def action_odds(
@@ -126,7 +56,7 @@ def action_odds(
             clock.tell(world, deed, member)
 
     attempt = Attempt(world, work, commands.answering(world, doing, steps, answers or {}, None), prepare)
-    explorer, title = _explorer(world, options, _EACH_ROLL), f"{member}: {doing}" if member else doing
+    explorer, title = explorer_for(world, options, EACH_ROLL), f"{member}: {doing}" if member else doing
 
     def run() -> tuple[tuple[str, Any], ...]:
         world.steps_left = limits.STEPS
@@ -142,7 +72,7 @@ def action_odds(
                 tally[value] = tally.get(value, 0) + weight
         return Odds(title, attempt.measures(tallies, total, 0), cut_off=explorer.cut_off)
 
-    odds = _answer(title, exact, world, attempt, options)
+    odds = answer(title, exact, world, attempt, options)
     if odds.trials:
         odds = odds._replace(measures=attempt.measures({n: m.weights for n, m in odds.measures.items()}, odds.trials, odds.trials))
     if attempt.refusal and odds.measures["Refused"].chance(True) == 1:
@@ -188,7 +118,7 @@ def scenario_odds(rules: Rules | RulesName, name: str, values: Mapping[str, obje
             if progress := options.get("progress"):
                 own["progress"] = lambda part, number=number, progress=progress: progress((number + part) / count)
         given = {entry.key: value for entry, value in chosen.items() if not entry.constant}
-        odds = _one_case(*_scenario_in(variants[constants], name), given, own, known, _EFFORT // count)
+        odds = _one_case(*_scenario_in(variants[constants], name), given, own, known, EFFORT // count)
         cells[tuple(chosen[entry] for entry in swept)] = odds
     return Sweep(scenario.name, {entry.name: axes[entry] for entry in swept}, cells) if swept else cells[()]
 
@@ -208,7 +138,7 @@ def _with_constants(rules: Rules, constants: Iterable[tuple[str, object]]) -> Ru
 
 def _one_case(ruleset: Ruleset, scenario: Story, given: dict[str, Any], options: Options, known: dict[object, Any], effort: int) -> Odds:
     frame = story_frame(ruleset, TypedDice(()), trace=False)
-    explorer = _explorer(frame.world, options, _EACH_ROLL)
+    explorer = explorer_for(frame.world, options, EACH_ROLL)
     explorer.share(known)
     steps: list[Callable[[Frame], None]] = []
     measures = measured(scenario)
@@ -225,4 +155,4 @@ def _one_case(ruleset: Ruleset, scenario: Story, given: dict[str, Any], options:
         found = {step.entry.name: frame.locals[step.entry.key] for step in measures}
         return {name: value.name if isinstance(value, Member) else value for name, value in found.items()}
 
-    return _answer(scenario.name, exact, frame.world, trial, options, effort)
+    return answer(scenario.name, exact, frame.world, trial, options, effort)

@@ -267,7 +267,7 @@ def _call(step: s.Call) -> Step:
         reports = perform(frame.world, member, action, {key: value(frame) for key, value in settings}, frame.me)
         for key in results:
             if key in reports:
-                frame.locals[key] = reports[key]
+                frame.locals[key] = frame.reports[key] = reports[key]
             else:
                 frame.locals.pop(key, None)
 

@@ -56,7 +56,7 @@ class StepVoice(Voice):
     def _inline(self, call: s.Call) -> list[Line]:
         given = {entry.key: self._bound(value) for entry, value in call.settings}
         self.stand_ins |= {key: value for key, value in given.items() if not (isinstance(value, r.Local) and value.entry.key == key)}
-        steps = (step for step in call.actions[0].steps if not isinstance(step, s.Asking | s.Let) or step.entry.key not in given)
+        steps = (step for step in call.actions[0].steps if not (isinstance(step, s.Asking | s.Let) and step.entry.key in given and getattr(step, "use", "named") == "named"))
         return self.told(tuple(steps))
 
     def sentences(self, steps: tuple[Line, ...]) -> str:
