@@ -9,7 +9,7 @@ from ..interpreter.model import Action, Handler, Passage
 from ..interpreter.model import resolved as r
 from ..interpreter.model import steps as s
 from ..interpreter.wording import capital, join, sentence
-from .model import Block, Bullets, Paragraph, Table, words
+from .model import Block, Bullets, Paragraph, Table, plain, words
 from .voice import PageVoice, spans
 
 Chances = Mapping[s.Rolling, Mapping[str, Mapping[s.Outcome, str]]]
@@ -37,6 +37,16 @@ class RuleWriter:
         facts = self._facts(header)
         return [*([Paragraph(spans(facts), "meta", leads=bool(body))] if facts else []), *body, *tail]
 
+    def cost(self, action: Action) -> str:
+        """What it spends, or else how long it takes."""
+        self.voice.begin()
+        header = self._header(self.voice.told(action.steps))
+        times = (self.voice.time(step) for step in header if isinstance(step, s.Taking))
+        return plain(spans(self._spending(header) or join(times)))
+
+    def _spending(self, header: list[Line]) -> str:
+        return join(self.voice.clause(step).removeprefix("spend ") for step in header if _is_cost(step))
+
     def _header(self, steps: list[Line]) -> list[Line]:
         """The time and limits, and the requirements and costs that come before anything happens."""
         header: list[Line] = [step for step in steps if isinstance(step, s.Taking | s.Limit) and not step.worded]
@@ -52,7 +62,7 @@ class RuleWriter:
         needs = [voice.text(step.worded) if step.worded else voice.condition(step.condition) for step in header if isinstance(step, lines.Require)]
         facts = {
             "Time": join(voice.time(step) for step in header if isinstance(step, s.Taking)),
-            "Cost": join(voice.clause(step).removeprefix("spend ") for step in header if _is_cost(step)),
+            "Cost": self._spending(header),
             "Limit": join(voice.limit(step) for step in header if isinstance(step, s.Limit)),
             "Requires": "; ".join(needs),
         }

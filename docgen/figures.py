@@ -90,11 +90,17 @@ def _inert(value: Any) -> str:
     return f"'{value}" if isinstance(value, str) and value[:1] in "=+-@\t" and value else _spell(value)
 
 
-def as_svg(results: Results, series: Sequence[str]) -> str:
-    from .templating import fill
-
+def as_charts(results: Results, series: Sequence[str]) -> tuple[list[Chart], list[str]]:
+    """A chart for each measure, and the notes that go with them."""
     if sweeps := _sweeps(results):
         charts = [sweep_chart(sweeps, series, name) for name in _by_measure(results)]
     else:
         charts = [chart_of(f"{name}: {summary(m[0]) * (len(m) == 1)}".removesuffix(": "), m, series, 40) for name, m in _by_measure(results).items()]
-    return fill("charts.svg", None, title=results[0].title, charts=charts or [Chart("", ())], notes=caveats(_cases(results)), colours=THEMES["red"])
+    return charts, caveats(_cases(results))
+
+
+def as_svg(results: Results, series: Sequence[str]) -> str:
+    from .templating import fill
+
+    charts, notes = as_charts(results, series)
+    return fill("charts.svg", None, title=results[0].title, charts=charts or [Chart("", ())], notes=notes, colours=THEMES["red"])

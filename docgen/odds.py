@@ -142,7 +142,8 @@ def sweep_chart(sweeps: Sequence["Sweep"], series: Sequence[str], name: str) -> 
         Bar(", ".join(f"{axis} {_spell(value)}" for axis, value in zip(sweeps[0].axes, key, strict=True)), tuple(size / longest for size in sizes[key]), tuple(map(headline, measures)))
         for key, measures in cells.items()
     )
-    return Chart(name, tuple(bars), tuple(series) if len(sweeps) > 1 else ())
+    is_mean = any(measure and measure.is_number for measures in cells.values() for measure in measures)
+    return Chart(f"Mean {name}" if is_mean else name, tuple(bars), tuple(series) if len(sweeps) > 1 else ())
 
 
 def odds_blocks(result: "Odds | Sweep") -> list[Block]:

@@ -36,13 +36,17 @@ PAPERS = {"a4": (210, 297), "letter": (215.9, 279.4)}
 
 @dataclass(frozen=True)
 class Style:
-    """`gm` includes the GM's notes: by default only the screen does. `only` is the member or kind for a sheet."""
+    """`gm` includes the GM's notes: by default only the screen does. `only` is the member or kind for a sheet.
+
+    Without `charts`, no odds are worked out for the reference.
+    """
 
     paper: str = "a4"
     theme: str = "red"
     large: bool = False
     gm: bool | None = None
     only: str | None = None
+    charts: bool = True
     templates: str | os.PathLike[str] | None = None
 
 
@@ -66,7 +70,7 @@ def compose(source: Printable, document: str, style: Style) -> Document:
     try:
         match _choose(document, DOCUMENTS, "document"):
             case "reference":
-                return reference.reference(rules, gm)
+                return reference.reference(rules, gm, style.charts)
             case "screen":
                 return screen.screen(rules, gm)
             case "cards":

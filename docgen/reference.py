@@ -42,8 +42,9 @@ _ODDS_SECONDS = 30
 class Book:
     """Lays out the items of one ruleset. With `terse`, only the mechanics: no prose, rulings or examples."""
 
-    def __init__(self, rules: Rules, ruleset: Ruleset, gm: bool, voice: PageVoice | None = None, terse: bool = False) -> None:
+    def __init__(self, rules: Rules, ruleset: Ruleset, gm: bool, voice: PageVoice | None = None, terse: bool = False, charts: bool = True) -> None:
         self.rules, self.ruleset, self.gm, self.terse = rules, ruleset, gm, terse
+        self.charts = charts
         self.voice = voice or PageVoice(ruleset)
         self.values, self.writer = ValueWriter(self.voice, self.describe), RuleWriter(self.voice, self.describe)
         self.items = [pair for section in ruleset.sections for pair in section.items]
@@ -128,7 +129,7 @@ class Book:
             case Story():
                 return example_blocks(voice, self.ruleset, item, self.gm) if item.sort == "example" and not self.terse else []
             case Chart():
-                return [] if self.terse else self.chart(item)
+                return self.chart(item) if self.charts and not self.terse else []
             case Definition():
                 return values.term(item, "bonuses do not add up: only the largest counts.")
 
@@ -171,8 +172,8 @@ class Book:
         return [Paragraph(words(f"In these rules, {join(restated)}."))] if restated else []
 
 
-def reference(rules: Rules, gm: bool) -> Document:
-    parts = tuple(_part(Book(rules, ruleset, gm, PageVoice(ruleset, part))) for part, ruleset in enumerate(rules.rulesets))
+def reference(rules: Rules, gm: bool, charts: bool) -> Document:
+    parts = tuple(_part(Book(rules, ruleset, gm, PageVoice(ruleset, part), charts=charts)) for part, ruleset in enumerate(rules.rulesets))
     return Document("pages", rules.title, parts)
 
 

@@ -32,7 +32,7 @@ class SheetVoice(PageVoice):
     def __init__(self, world: World, member: Member, part: int) -> None:
         super().__init__(member.kind.ruleset, part)
         self.frame = Frame(world, member)
-        self.changing = _changing(self.ruleset)
+        self.changing = changing_values(self.ruleset)
 
     def is_fixed(self, expr: e.Expr) -> bool:
         for part in e.walk(expr):
@@ -54,7 +54,7 @@ class SheetVoice(PageVoice):
         return super().evaluate(expr) if all(self.frame.me.kind.is_a(kind) for kind in kinds) else None
 
 
-def _changing(ruleset: Ruleset) -> set[Definition]:
+def changing_values(ruleset: Ruleset) -> set[Definition]:
     """The values that the rules change in play, and those that rest on them."""
     found: set[Definition] = set()
     for kind in ruleset.kinds.values():

@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import replace
+from functools import lru_cache
 
 from . import limits, lines
 from .diagnostics import Diagnostic, RetinueError, error, in_order
@@ -27,8 +28,12 @@ class _Unparsed:
     children: "list[_Unparsed]"
 
 
+@lru_cache(maxsize=16)
 def parse(name: str, text: str) -> tuple[lines.Line, ...]:
-    """The lines of a rule file. Raises RetinueError with every mistake of form that it holds."""
+    """The lines of a rule file. Raises RetinueError with every mistake of form that it holds.
+
+    The lines are shared between callers, who copy what they change.
+    """
     text = unicodedata.normalize("NFC", text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     source = Source(name, text)
     if control := CONTROLS.search(text):

@@ -16,9 +16,20 @@ from ..grammar import cache_folder
 Result = TypeVar("Result")
 # Keys share a fixed number of files, so the folder never grows past that.
 _SLOTS = 64
+_recent: dict[tuple[str, str], Any] = {}
 
 
 def remembered(sort: str, key: str, work: Callable[[], Result], still_good: Callable[[Result], bool] = lambda _: True) -> Result:
+    """The result of the work, from memory or from the cache folder if it has been done before."""
+    if (kept := _recent.get((sort, key))) is not None and still_good(kept):
+        return kept
+    if len(_recent) >= _SLOTS:
+        _recent.clear()
+    result = _recent[sort, key] = _from_disk(sort, key, work, still_good)
+    return result
+
+
+def _from_disk(sort: str, key: str, work: Callable[[], Result], still_good: Callable[[Result], bool]) -> Result:
     folder, full_key = cache_folder(), (key, _code_version())
     if folder is None:
         return work()

@@ -1,14 +1,31 @@
 """Reads the files that users name."""
 
+from collections.abc import Generator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from ..grammar import Span, error, limits
 from ..rulesets import FOLDER
 
+_within: ContextVar[Path | None] = ContextVar("within", default=None)
+
+
+@contextmanager
+def confined_to(folder: Path) -> Generator[None]:
+    """Meanwhile, read nothing but the bundled files and those inside a folder."""
+    token = _within.set(folder.resolve())
+    try:
+        yield
+    finally:
+        _within.reset(token)
+
 
 def read_text(path: Path, name: str, span: Span | None = None) -> str:
     """The text of a file exactly as saved, or an error that says why not. `span` is where it was named."""
     try:
+        if (folder := _within.get()) and not any(path.resolve().is_relative_to(each) for each in (folder, FOLDER.resolve())):
+            raise error(f'"{name}" is outside the folder that is being served.', span, "Copy it into that folder.")
         if not path.is_file():
             raise error(f'"{name}" is not a file.' if path.exists() else f'There is no file "{name}".', span)
         if path.stat().st_size > limits.FILE_BYTES:

@@ -136,5 +136,8 @@ def answer_hint(entry: Entry) -> str:
     return "dice" if entry.dice else {"flag": "yes | no"}.get(type_.sort, type_.sort)
 
 
-def prompt_for(entry: Entry, whose: str = "") -> str:
-    return click.prompt(printable(f"{whose}{entry.name} ({answer_hint(entry)})"), err=True)
+def prompt_for(entry: Entry, so_far: Sequence[str] = (), whose: str = "") -> str:
+    if so_far:
+        say("\n".join(so_far), err=True)
+    question = printable(f"{whose}{entry.name} ({answer_hint(entry)})")
+    return click.prompt(question, default=None if entry.required else "", show_default=False, err=True)

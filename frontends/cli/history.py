@@ -141,4 +141,4 @@ def _ask_about(game: Game, rules: str, plan: SwapPlan) -> None:
             if click.confirm(printable(f"Carry {member}'s {name} ({value})?"), default=False, err=True):
                 plan.carry[f"{member}'s {name}"] = name
     for member, entry in game.swap(rules, plan, dry_run=True).needs:
-        plan.values[f"{member}'s {entry.name}"] = prompt_for(entry, f"{member}'s ")
+        plan.values[f"{member}'s {entry.name}"] = prompt_for(entry, whose=f"{member}'s ")

@@ -69,6 +69,28 @@ def print_handout(source: str, output: str, document: str | None, format: str | 
             time.sleep(0.2)
 
 
+@cli.command()
+@click.argument("start", required=False, metavar="[GAME|RULES]", shell_complete=rulesets)
+@click.option("--port", type=click.IntRange(0, 65535), default=8420, show_default=True, help="0 takes any free port.")
+@click.option("--no-open", is_flag=True, help="Do not open the browser.")
+def serve(start: str | None, port: int, no_open: bool) -> None:
+    """Play and write rules in the browser, with the files of this folder.
+
+    \b
+    Example:
+      retinue serve game.yaml
+    """
+    from ..web import start_server
+
+    server, address = start_server(start, port)
+    say(f"Retinue is at {address}\nPress Ctrl+C to stop.")
+    if not no_open:
+        import webbrowser
+
+        webbrowser.open(address)
+    server.run()
+
+
 def _unchanged(stamps: Any, seen: dict[Path, int]) -> bool:
     """An editor may take a file away for a moment while it saves."""
     try:

@@ -11,11 +11,12 @@ from ..running import ABSENT, Frame, Member, Play, World, values
 from ..running.changes import check_bounds
 from ..running.play import Answers
 from ..running.stories import join as join_game
+from ..running.trace import RollNote, told
 from ..wording import article, capital, join
 from .texts import as_text, check_name, read_lasting, read_value
 
-# Puts an ask to the table, and gives the answer as typed.
-Prompt = Callable[[Entry], object]
+# Puts an ask to the table, with what has happened so far, and gives the answer as typed. "" takes the default.
+Prompt = Callable[[Entry, list[str]], object]
 
 
 def find_deed(world: World, member: Member | None, name: str) -> Action | list[Event]:
@@ -58,8 +59,11 @@ def answering(world: World, doing: str, steps: tuple[Line, ...], given: Mapping[
 
     def answer(ask: Entry, _: Frame) -> Any:
         value = read_value(world, ask, typed.get(ask.key))
-        if value is ABSENT and prompt and ask.required:
-            value = read_value(world, ask, as_text(prompt(ask)))
+        trace = world.play.trace or []
+        # What is asked after a roll may turn on it, so it is put to the table even if it has a default.
+        is_late = ask.key not in typed and any(isinstance(note, RollNote) for _, note in trace)
+        if value is ABSENT and prompt and (ask.required or is_late):
+            value = read_value(world, ask, as_text(prompt(ask, told(trace) if is_late else [])))
         return value
 
     return answer

@@ -175,16 +175,20 @@ class Game:
         """Every entry, oldest first, undoing and redoing included."""
         return [*(self._storage.entries() if self._storage else ()), *self._unsaved]
 
+    def stacks(self) -> tuple[list[LogEntry], list[LogEntry]]:
+        """What can be undone, and what can be redone. The next of each is last."""
+        return history.stacks(self.log())
+
     def story(self) -> list[LogEntry]:
         """The changes that stand, oldest first."""
-        return history.stacks(self.log())[0]
+        return self.stacks()[0]
 
     def undo(self) -> LogEntry:
         """Take back the last change that stands, and give its entry."""
         return self._replay("undo", self.story())
 
     def redo(self) -> LogEntry:
-        return self._replay("redo", history.stacks(self.log())[1])
+        return self._replay("redo", self.stacks()[1])
 
     def _replay(self, sort: Literal["undo", "redo"], stack: list[LogEntry]) -> LogEntry:
         if not stack:

@@ -1,5 +1,6 @@
 """Writes new files to start from: a game, or a variant."""
 
+import os
 import re
 from pathlib import Path
 
@@ -16,13 +17,37 @@ from .game import Game
 from .storage import history_path
 
 
-def create(rules: RulesName, path: Path) -> None:
-    """Write a starter game, or if the name ends in `.rules` a variant. Never overwrites."""
+_FROM_SCRATCH = """ruleset "My Rules"
+
+> Say here what these rules are for.
+
+kind Hero:
+  Might: number = 0
+  HP: pool up to 10
+
+action Leap for Hero:
+  roll d20 + Might against 12:
+    failure: lose 1d4 HP
+
+example "A bad landing":
+  given Ada is a Hero
+  dice show 5, 3
+  do Leap for Ada
+  expect Ada's HP is 7
+"""
+
+
+def create(rules: RulesName | None, path: str | os.PathLike[str]) -> None:
+    """Write a starter game; or if the name ends in `.rules`, a variant, or with no rules a new ruleset. Never overwrites."""
+    path = Path(path)
     suffix = path.suffix.lower()
     if suffix not in (".yaml", ".yml", ".rules"):
         raise error(f'"{path}" does not say what to make.', None, "End it in .yaml for a game, or in .rules for a variant.")
-    loaded, names = load_rules(rules), relative_names(rules, path.parent)
-    text = starter_variant(loaded, names, path.stem) if suffix == ".rules" else starter_game(loaded, names, path.parent)
+    if rules is None and suffix == ".rules":
+        text = _FROM_SCRATCH
+    else:
+        loaded, names = load_rules(rules or []), relative_names(rules or [], path.parent)
+        text = starter_variant(loaded, names, path.stem) if suffix == ".rules" else starter_game(loaded, names, path.parent)
     if suffix != ".rules" and not path.exists() and history_path(path).exists():
         raise error(f'"{history_path(path)}" holds the history of an earlier game of that name.', None, "Pick another name, or delete it.")
     try:

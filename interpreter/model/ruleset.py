@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import field
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ...grammar import Diagnostic, Span, error, fold, record, suggest
 from ...grammar.lines import Require
@@ -65,7 +65,7 @@ class Rules:
 
     `names` and the `parents` that they vary are bundled names or full paths, and `files` all the paths that were read.
     `bundled` names the bundled rulesets among all their layers.
-    `fingerprint` differs whenever the text of any file does.
+    `fingerprint` differs whenever the text of any file does. Readers keep what they work out from them in `derived`.
     """
 
     rulesets: tuple[Ruleset, ...]
@@ -74,6 +74,7 @@ class Rules:
     files: tuple[str, ...] = ()
     bundled: tuple[str, ...] = ()
     fingerprint: str = ""
+    derived: dict[str, Any] = field(default_factory=dict[str, Any])
 
     @property
     def title(self) -> str:

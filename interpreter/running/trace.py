@@ -63,6 +63,10 @@ class RollNote(NamedTuple):
 Note = Heading | Remark | Result | RollNote
 
 
+def told(trace: list[tuple[int, Note]]) -> list[str]:
+    return ["  " * depth + line for depth, note in trace for line in note.lines()]
+
+
 class Change(NamedTuple):
     """`term` is a value, an effect or a wait. A change that is not `direct` followed from the others."""
 
@@ -83,7 +87,7 @@ class Outcome(NamedTuple):
     warnings: list[str]
 
     def lines(self) -> list[str]:
-        lines = ["  " * depth + line for depth, note in self.trace for line in note.lines()]
+        lines = told(self.trace)
         for title, direct in (("Changed:", True), ("And so:", False)):
             changed = [change for change in self.changes if change.direct is direct]
             lines += [title] * bool(changed)

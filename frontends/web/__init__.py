@@ -1,0 +1,5 @@
+"""`retinue serve`: a thin local server over the same API as the commands."""
+
+from .server import create_app, start_server
+
+__all__ = ["create_app", "start_server"]

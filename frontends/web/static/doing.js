@@ -1,0 +1,77 @@
+// Doing an action or an event: its asks, then any dice and later asks as the rules come to them.
+
+import { latest } from "./api.js";
+import { dialog, el, fill, story, tell } from "./dom.js";
+import { control, labelled, readAll, tick, withoutEmpty } from "./inputs.js";
+
+const realDice = { get: () => localStorage.getItem("real dice") === "yes", set: (on) => localStorage.setItem("real dice", on ? "yes" : "no") };
+
+export async function doAction(game, member, action) {
+  // The seed is kept, so that on-screen dice fall the same way when a later ask is answered.
+  const request = { member, action, answers: {}, seed: Math.floor(Math.random() * 2 ** 31) };
+  try {
+    const about = member ? await game.ask("action", { member, action }) : { asks: [] };
+    const isPlain = !about.asks.length && !about.rolls && !about.refusal;
+    const reply = isPlain && (await game.change("do", { ...request, dice: realDice.get() ? (request.dice = []) : null }));
+    if (!reply?.view) openForm(game, request, about, reply);
+  } catch (mistake) {
+    tell(mistake.message);
+  }
+}
+
+function openForm(game, request, about, firstReply) {
+  const asks = about.asks.map((input) => control(input));
+  const [real, force] = [tick("Type in real dice", realDice.get()), tick("Force it past the rules")];
+  const number = () => el("input", { type: "number" });
+  const [bonus, reason, total] = [number(), el("input"), number()];
+  const chances = el("div.chances", { "aria-live": "polite" });
+  const rollOptions = about.rolls && [labelled("Bonus", bonus), labelled("Its reason", reason), labelled("Announced total", total)];
+  const body = el(
+    "div",
+    { oninput: () => weigh() },
+    about.rules && el("details", {}, el("summary", {}, "The rule"), el("div.rule", {}, about.rules.map((line) => el("p", {}, line)))),
+    el("div.form", {}, asks.map((each) => each.node)),
+    chances,
+    about.rolls && real.node,
+    el("details", { open: Boolean(about.refusal) }, el("summary", {}, "Overrule"), el("div.form", {}, rollOptions, force.node)),
+  );
+  const overrides = () => ({ bonus: Number(bonus.value) || 0, reason: reason.value, total: total.value ? Number(total.value) : null, force: force.box.checked });
+  const firstAnswers = () => Object.fromEntries(Object.entries(readAll(asks)).filter(([, value], at) => value.length || about.asks[at].required || Array.isArray(value)));
+
+  const weigh = latest(async (isStale) => {
+    if (!about.rolls || !chances.isConnected) return;
+    const { lines } = await game.ask("odds", { ...request, ...overrides(), answers: withoutEmpty(readAll(asks)) }).catch(() => ({ lines: [] }));
+    if (!isStale()) fill(chances, lines.map((line) => el("p", {}, line)));
+  });
+
+  let gather = () => {
+    realDice.set(real.box.checked);
+    return { ...overrides(), answers: firstAnswers(), dice: about.rolls && real.box.checked ? [] : null };
+  };
+
+  function proceed(reply) {
+    if (reply.refusal) throw new Error(reply.refusal);
+    if (reply.view) return true;
+    const faces = el("input", { required: true, autocomplete: "off", pattern: "[\\s,]*(-?\\d+[\\s,]*)+" });
+    const late = reply.ask && control(reply.ask);
+    const dice = `${reply.count > 1 ? reply.count : ""}${reply.die}`;
+    const question = late ? late.node : labelled(reply.count > 1 ? `Roll ${dice}, and type each face` : `Roll a ${dice}, and type its face`, faces);
+    gather = () => (late ? { answers: { ...request.answers, [late.name]: late.read() } } : { dice: [...request.dice, ...faces.value.match(/-?\d+/g).map(Number)] });
+    fill(body, reply.lines.length > 1 && story(reply.lines), question);
+    go.textContent = "Go on";
+    question.querySelector("input, select")?.focus();
+    return false;
+  }
+
+  const title = request.member ? `${request.member}: ${request.action}` : request.action;
+  const { go, problem } = dialog(title, body, about.rolls ? "Roll" : "Do it", async () => {
+    const next = { ...request, ...gather() };
+    const reply = await game.change("do", next);
+    if (!reply.refusal) Object.assign(request, next);
+    return proceed(reply);
+  });
+  problem.textContent = about.refusal || firstReply?.refusal || "";
+  (asks[0]?.node.querySelector("input, select") ?? go).focus();
+  if (firstReply && !firstReply.refusal) proceed(firstReply);
+  weigh();
+}
