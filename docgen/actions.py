@@ -21,6 +21,7 @@ class RuleWriter:
     def __init__(self, voice: PageVoice, describe: Callable[[Passage], list[Block]]) -> None:
         self.voice, self.describe = voice, describe
         self.chances: Chances = {}
+        self.all_tables = False
         self._is_public = True
 
     def blocks(self, rule: Action | Handler) -> list[Block]:
@@ -59,14 +60,14 @@ class RuleWriter:
 
     def _facts(self, header: list[Line]) -> str:
         voice = self.voice
-        needs = [voice.text(step.worded) if step.worded else voice.condition(step.condition) for step in header if isinstance(step, lines.Require)]
+        needs = [voice.required(step) for step in header if isinstance(step, lines.Require)]
         facts = {
             "Time": join(voice.time(step) for step in header if isinstance(step, s.Taking)),
             "Cost": self._spending(header),
             "Limit": join(voice.limit(step) for step in header if isinstance(step, s.Limit)),
             "Requires": "; ".join(needs),
         }
-        return " · ".join(f"{voice.strong(label)} {text}" for label, text in facts.items() if text)
+        return " · ".join(f"{voice.strong(label + ':')} {text}" for label, text in facts.items() if text)
 
     def _steps(self, steps: list[Line]) -> list[Block]:
         voice = self.voice
@@ -129,7 +130,7 @@ class RuleWriter:
     def _needs_a_table(self, step: s.Rolling) -> bool:
         """A plain success or failure reads better as a sentence, unless its chances are to be shown."""
         involved = any(not each.whole or len(each.steps) > 2 or any(map(_has_parts, each.steps)) for each in step.outcomes)
-        return involved or (step in self.chances and bool(step.outcomes))
+        return involved or ((self.all_tables or step in self.chances) and bool(step.outcomes))
 
     def _bands(self, step: s.Rolling) -> Table:
         voice, columns = self.voice, self.chances.get(step, {})

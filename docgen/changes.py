@@ -79,6 +79,7 @@ class _Told(NamedTuple):
 def _tell(book: Book) -> dict[Hashable, _Told]:
     """Everything in a ruleset as lines of text, by what it is."""
     told: dict[Hashable, _Told] = {}
+    book.writer.all_tables = True
     for section in book.ruleset.sections:
         for item, kind in section.items:
             name, key = _identify(item, kind, section.title)
@@ -159,15 +160,26 @@ def _causes(definition: Definition, needs: dict[Definition, tuple[Definition, ..
     while pending:
         if (each := pending.pop()) not in seen:
             seen.add(each)
-            causes += [changed[each]] if each in changed else []
-            pending += () if each in changed else needs.get(each, ())
+            # A sub-kind's version of the same value is no cause of a change in this one, but a modifier to it is.
+            is_cause = each in changed and (each is not definition or changed[each].startswith("Modifiers") or "'s " not in changed[each])
+            causes += [changed[each]] if is_cause else []
+            pending += () if is_cause else needs.get(each, ())
     return sorted(set(causes))
 
 
 def _paired(old: list[Text], new: list[Text]) -> list[tuple[Text, Text]]:
     matcher = SequenceMatcher(None, list(map(plain, old)), list(map(plain, new)), autojunk=False)
-    blocks = (codes for codes in matcher.get_opcodes() if codes[0] != "equal")
-    return [pair for _, a, b, c, d in blocks for pair in zip_longest(old[a:b], new[c:d], fillvalue=())]
+    pairs: list[tuple[Text, Text]] = []
+    for code, a, b, c, d in matcher.get_opcodes():
+        fresh = new[c:d] if code != "equal" else []
+        for line in old[a:b] if code != "equal" else ():
+            # Each old line is set beside the likest of the next few new ones; those before that one are additions.
+            likeness = [SequenceMatcher(None, plain(line)[:500], plain(each)[:500]).ratio() for each in fresh[:6]]
+            at = likeness.index(max(likeness)) if likeness and (max(likeness) > 0.55 or b - a == d - c == 1) else None
+            pairs += [(line, ())] if at is None else [*(((), each) for each in fresh[:at]), (line, fresh[at])]
+            fresh = fresh if at is None else fresh[at + 1 :]
+        pairs += [((), line) for line in fresh]
+    return pairs
 
 
 def _examples(old: Rules, new: Rules) -> dict[str, str]:

@@ -115,9 +115,20 @@ def sweep_tables(sweeps: Sequence["Sweep"], series: Sequence[str], places: int =
 
     (down, rows), *across = axes.items()
     if not across:
-        header = (down, *(title(name) + f": {each}" * (len(sweeps) > 1) for name, each in product(names, series)))
-        body = tuple((words(_spell(row)), *(words(figure) for name in names for figure in figures((row,), name))) for row in rows)
-        return [("", Table(header, body, "C" * len(header)))]
+        header, columns = [down], list[list[str]]()
+        for name, (label, sweep) in product(names, zip(series, sweeps, strict=True)):
+            measures = [sweep.cells[row,].measures.get(name) if (row,) in sweep.cells else None for row in rows]
+            side = f": {label}" * (len(sweeps) > 1)
+            named = {value: None for each in measures if each and each.mean is None for value in each.weights}
+            # A measure that is a name gets a column for each of its values, if they are few.
+            for value in named if len(named) <= 6 else ():
+                header.append(f"{_spell(value)}{side}")
+                columns.append([chance_text(each, each.weights.get(value, 0), places) if each else "—" for each in measures])
+            if not 0 < len(named) <= 6:
+                header.append(title(name) + side)
+                columns.append([headline(each, places) for each in measures])
+        body = tuple((words(_spell(row)), *map(words, cells)) for row, *cells in zip(rows, *columns, strict=True))
+        return [("", Table(tuple(header), body, "C" * len(header)))]
     side, columns = across[0]
     sides = f" ({' / '.join(series)})" if len(sweeps) > 1 else ""
     return [

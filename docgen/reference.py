@@ -1,5 +1,6 @@
 """The reference: the whole ruleset, in its author's order."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
 
@@ -167,7 +168,7 @@ class Book:
         restated = [
             f"{article(unit)} {unit} lasts {time_in_words(length, {name: each for name, each in units.items() if each < length and name != 'round'} or {'second': 1})}"
             for unit, length in units.items()
-            if length != STANDARD_UNITS[unit]
+            if length != STANDARD_UNITS.get(unit)
         ]
         return [Paragraph(words(f"In these rules, {join(restated)}."))] if restated else []
 
@@ -205,10 +206,20 @@ def _part(book: Book) -> Part:
 
 
 def _glossary(book: Book, placed: set[str]) -> Index:
-    sorts: dict[type, str] = {Action: "action", Effect: "effect", Event: "event", Table: "table", Kind: "kind", Scale: "scale"}
-    entries = {
-        (item.name, item.long_name or (item.base.name if isinstance(item, Kind) and item.preset else sorts.get(type(item), "")), book.voice.link(item))
-        for item, _ in book.items
+    sorts: dict[type, str] = {Effect: "effect", Event: "event", Table: "table", Kind: "kind", Scale: "scale"}
+    terms = {
+        getattr(item, "root", item): kind
+        for item, kind in reversed(book.items)
         if isinstance(item, Definition) and not isinstance(item, Handler | Story | Chart) and book.voice.link(item) in placed
     }
+    uses = Counter(term.key for term in terms)
+
+    def note(term: Definition, kind: Kind | None) -> str:
+        if isinstance(term, Action):
+            return "action" if term.public else "rule"
+        if isinstance(term, Kind) and term.preset:
+            return term.base.name
+        return term.long_name or sorts.get(type(term)) or (f"of {kind.name}" if kind and uses[term.key] > 1 else "")
+
+    entries = [(term.name, note(term, kind), book.voice.link(term)) for term, kind in terms.items()]
     return Index("Glossary", tuple(sorted(entries, key=lambda entry: (entry[0].casefold(), entry[1:]))))

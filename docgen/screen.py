@@ -1,7 +1,7 @@
 """The GM's screen: formulas, costs, targets and tables on one landscape page."""
 
 from ..interpreter.model import Action, Entry, Handler, Kind, Rules, Table
-from .model import Block, Document, Group, Heading, Part, StatBlock, words
+from .model import Block, Document, Group, Heading, Paragraph, Part, Span, StatBlock, words
 from .model import Table as Grid
 from .reference import Book
 from .voice import OURS
@@ -21,17 +21,24 @@ def footer(books: list[Book]) -> str:
 
 def _panels(book: Book) -> list[Group]:
     panels: list[Group] = []
+    owners = dict(book.items)
+    actors = {kind for item, kind in book.items if isinstance(item, Action | Handler)}
     for section, items in book.laid_out():
         formulas: list[Block] = []
         rules: list[Group] = []
+        owner: Kind | None = None
         presets = [block for _, blocks in items for block in blocks if isinstance(block, StatBlock)]
         for item, blocks in items:
             body = tuple(block for block in blocks if not isinstance(block, Heading))
             if isinstance(item, Action | Handler) and body:
-                rules.append(Group(book.rule_title(item), "", body))
+                rules.append(Group(book.rule_title(item) + f" ({item.kind.name})" * (len(actors) > 1), "", body))
             elif isinstance(item, Table):
                 rules.append(Group(item.name, "", body))
             elif not isinstance(item, Kind) and not (isinstance(item, Entry) and (item in book.voice.printed or not book.values.meaning(item))):
+                kind = owners.get(item)
+                if body and kind and kind is not owner and len(book.ruleset.kinds) > 1:
+                    formulas.append(Paragraph((Span(kind.name, bold=True, italic=True),), "meta", leads=True))
+                owner = kind if body else owner
                 formulas += body
         panels += [Group(section.title or "Values", "section", tuple(formulas))] if formulas or (rules and section.title) else []
         panels += [*rules, *([_roster(presets)] if presets else [])]

@@ -14,7 +14,7 @@ from ..interpreter.model import steps as s
 from ..interpreter.running import Frame, Member, World
 from ..interpreter.running.stories import sample
 from ..interpreter.wording import Voice, join
-from .cards import effects_of
+from .cards import effects_of, tables_of
 from .model import Block, Document, Fields, Heading, Paragraph, Part, Tracker, words
 from .odds import percent
 from .reference import Book
@@ -40,7 +40,7 @@ class SheetVoice(PageVoice):
                 return False
             if isinstance(part, r.Read) and (part.entry.root in self.changing or part.entry.type.kind):
                 return False
-        return not isinstance(expr, r.Actor)
+        return r.is_constant(expr) or not (isinstance(expr, r.Actor) or (isinstance(expr, r.Read) and expr.entry.type.scale))
 
     def in_prose(self, expr: e.Expr) -> str:
         own = all(self.frame.me.kind.is_a(part.kind) for part in e.walk(expr) if isinstance(part, r.Actor))
@@ -121,6 +121,11 @@ def _sheet(book: Book, kind: Kind, game: Game | None, world: World | None, membe
         book.writer.chances = _chances(game, member, action) if game and member and action.public else {}
         told = (block for block in (*book.writer.blocks(action), *effects_of(book, action)) if getattr(block, "sort", "") != "ruling")
         blocks += [Heading(2, book.rule_title(action), book.voice.anchor(action)), *told]
+    handlers = [handler for each in kind.handlers.values() for handler in each if not handler.quiet]
+    book.writer.chances = {}
+    blocks += [Heading(1, "Events")] * bool(handlers)
+    blocks += [block for handler in handlers for block in (Heading(2, handler.name), *book.writer.blocks(handler))]
+    blocks += [block for table in tables_of(book, [*actions, *handlers]) for block in book.values.table(table)]
     subtitle = " · ".join(dict.fromkeys([*(each.name for each in (kind, kind.base) if member and each.name != member.name), book.ruleset.title]))
     return Part(member.name if member else kind.name, subtitle, tuple(opening), tuple(blocks))
 

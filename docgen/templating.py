@@ -23,7 +23,7 @@ from .model import Span, Text, lines_of, plain
 from .pieces import in_columns
 
 TEMPLATES = Path(__file__).with_name("templates")
-_MARKDOWN = re.compile(r"[\\`*_\[\]<{}$|#~&^@]|(?<=:):|:(?=[^\s*])|(?<=www)\.")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<{}$|#~^@]|&(?=[#\w])|(?<=:):|:(?=[^\s*])|(?<=www)\.")
 _STARTS_A_BLOCK = re.compile(r"^(?=[-+=:>])(?!\+\S)|^\d+(?=[.)](?: |$))")
 
 

@@ -53,6 +53,10 @@ class ValueWriter:
         return [Paragraph(spans(f"Keep track of {join(groups)}."), "term", anchors)] if groups else []
 
     def _holds(self, entry: Entry) -> str:
+        if entry.type.scale and entry.type.sort == "list":
+            return f"any of {join(entry.type.scale.values)}"
+        if entry.type.sort == "flag":
+            return "yes or no"
         if entry.type.scale:
             return join(entry.type.scale.values, "or") + ", if any" * entry.type.optional
         if entry.type.kind and entry.type.kind.name != entry.name and entry.type.sort == "member":
@@ -72,15 +76,17 @@ class ValueWriter:
         about = f"for {join(parameter.name for parameter in entry.parameters)} " if entry.parameters else ""
         if entry.sort == "pool":
             assert entry.high
-            start = f", and starts at {voice.formula(entry.value)}" if entry.value else ""
-            return f"runs from 0 to {voice.formula(entry.high)}{start}."
+            start = f", starting at {voice.formula(entry.value)}" if entry.value else ""
+            return f"{'run' if is_plural(entry.name) else 'runs'} from 0 to {voice.formula(entry.high)}{start}."
         if entry.sort == "derived":
             assert entry.value
             if entry.type.sort == "flag":
                 return f"{about}means that {voice.text(entry.worded) if entry.worded else voice.condition(entry.value)}."
             if summed and voice.known(entry.value) == 0:
                 return "is the sum of whichever of these apply."
-            verb = "are" if entry.type.sort == "list" and is_plural(entry.name) else "is"
+            verb = "are" if is_plural(entry.name) and entry.type.sort == "list" else "is"
+            if isinstance(entry.value, e.Filter) and not entry.worded:
+                return f"{about}{verb} the {voice.members(entry.value)}."
             return f"{about}{verb} {voice.formula(entry.worded or entry.value)}{', with these changes' if summed else ''}."
         if entry.worded:
             return f"is {voice.text(entry.worded)}."
@@ -108,8 +114,8 @@ class ValueWriter:
     def requirements(self, rules: Iterable[lines.Require]) -> list[Block]:
         voice, blocks = self.voice, list[Block]()
         for mild, group in groupby((rule for rule in rules if not rule.quiet), key=lambda rule: rule.mild):
-            needs = "; ".join(voice.text(rule.worded) if rule.worded else voice.condition(rule.condition) for rule in group)
-            blocks.append(Paragraph(spans(f"{voice.strong('Expects' if mild else 'Requires')} {needs}"), "meta"))
+            needs = "; ".join(voice.required(rule) for rule in group)
+            blocks.append(Paragraph(spans(f"{voice.strong('Expects:' if mild else 'Requires:')} {needs}"), "meta"))
         return blocks
 
     def effect(self, effect: Effect) -> list[Block]:
@@ -119,7 +125,8 @@ class ValueWriter:
         return self.term(effect, "(effect):" + "".join(f" {sentence(text)}" for text in shown))
 
     def event(self, event: Event) -> list[Block]:
-        length = time_in_words(event.every or event.passes, self.voice.ruleset.units)
+        seconds, units = event.every or event.passes, self.voice.ruleset.units
+        length = time_in_words(seconds, dict([max((each for each in units.items() if seconds % each[1] == 0), key=lambda each: each[1])]))
         meaning = f"comes every {length.removeprefix('1 ') if length.count(' ') == 1 else length}." if event.every else f"moves the clock on by {length}." if event.passes else ""
         return self.term(event, meaning) if meaning or event.passages else []
 
@@ -130,9 +137,11 @@ class ValueWriter:
         voice = self.voice
         key = voice.formula(table.dice) if table.dice else table.heading or (table.key_type.scale.name if table.key_type.scale else "")
         header = (plain(spans(key)), *(table.columns or [table.name]))
-        rows = [(words(voice.row(table, row)), *(spans(voice.formula(cell)) if cell else words("—") for cell in row.cells)) for row in table.rows]
+        columns = zip(*(row.cells for row in table.rows), strict=True)
+        tell = [voice.signed if any(cell and cell.span.text[0] in "+-−" for cell in column) else voice.formula for column in columns]
+        rows = [(words(voice.row(table, row)), *(spans(told(cell)) if cell else words("—") for told, cell in zip(tell, row.cells, strict=True))) for row in table.rows]
         align = "".join("L" if type_.sort in ("text", "choice") else "C" for type_ in table.types)
-        align = ("l" if table.key_type.scale or "L" in align else "C") + align
+        align = ("l" if table.key_type.scale else "c" if "L" in align else "C") + align
         if heading and len(rows) > _LONG_TABLE and align == "CC":
             half = (len(rows) + 1) // 2
             blank: list[tuple[Text, ...]] = [((), ())]

@@ -29,7 +29,7 @@ _OTHER_WORDS = {
     "enum": ["scale"], "test": ["example"], "assert": ["expect"], "import": ["include"], "title": ["ruleset"],
     "self": ["this KIND"], "my": ["this KIND's"], "each": ["every"], "where": ["whose"], "from": ["to"],
     "to": ["from"], "on": ["to", "for"], "round": ["rounded"], "rounding": ["rounded"], "keep": ["keeping"],
-    "reroll": ["rerolling"], "count": ["counting"], "turn": ["round"], "turns": ["rounds"], "for": ["on"],
+    "reroll": ["rerolling"], "count": ["counting"], "for": ["on"],
 }  # fmt: skip
 _PATTERNS = {
     "ruleset": 'ruleset "The Night Watch"',
@@ -81,7 +81,7 @@ _PATTERNS = {
     "+": "+2 to AC when Guards is above 0",
     "-": "-2 to AC when Guards is 0",
 }
-_SORTS = {"TERM": "a Capitalised name", "NUMBER": "a number", "UNIT": "a unit of time", "STRING": "text in quotes"}
+_SORTS = {"TERM": "a Capitalised name", "NUMBER": "a number", "UNIT": "rounds, minutes, hours, days or weeks", "STRING": "text in quotes"}
 Advice = tuple[str, str] | None
 
 
@@ -116,6 +116,13 @@ def explain(
     stumble = _Stumble(words, position, expected, keywords, start, span)
     message, hint = next(filter(None, (advise(stumble) for advise in _ADVISERS)))
     return error(message, stumble.span, hint)
+
+
+def _prose(at: _Stumble) -> Advice:
+    if at.start != "line" or at.words[0].among(*_PATTERNS) or sum(map(at.is_unknown, at.words)) < 3:
+        return None
+    at.cover(at.words[0], at.words[-1])
+    return "This looks like prose.", 'Start the line with ">" to print it, or with "#" to keep it as a comment.'
 
 
 def _punctuation(at: _Stumble) -> Advice:
@@ -183,6 +190,11 @@ def _symbols(at: _Stumble) -> Advice:
             return 'A range is written with "to".', f"Write {before.text} to {after.text}."
         at.cover(before, word)
         return "An open range is written in words.", f"Write {before.text} or {'more' if word.text == '+' else 'less'}."
+    if word.among("or", ",") and "or more" in at.expected and after.sort == "NUMBER":
+        return 'A range is written with "to".', f"Write {before.text} to {after.text}."
+    if word.sort == "TERM" and at.words[0].among("gain", "lose", "spend") and at.position > 2:
+        link = "to" if at.words[0].among("gain") else "from"
+        return f'A worked-out amount needs "{link}".', f'Write "{link} {word.text}".'
     if word.among("or") and "or more" in at.expected:
         return 'An open range ends in "or more" or "or less".', f"Write {before.text} or more, or {before.text} or less."
     return None
@@ -203,14 +215,14 @@ def _field_without_type(at: _Stumble) -> Advice:
 
 def _other_word(at: _Stumble) -> Advice:
     word = at.word()
-    if word.sort not in ("plain", "UNIT"):
+    if word.sort not in ("plain", "UNIT") or (at.is_unknown(word) and at.is_unknown(at.word(1)) and at.position == 0):
         return None
     if word.among("if", "when", "unless") and "$END" in at.expected and at.words[0].among(*_PATTERNS):
         if "when" not in at.expected:
             return "A condition goes before its step.", 'Write "if CONDITION:" first, then the step.'
     for mend in _OTHER_WORDS.get(word.text, ()):
         first = mend.split()[0]
-        if first in at.expected or (first.startswith("round") and first != "rounded" and "UNIT" in at.expected):
+        if first in at.expected:
             return f'"{word.text}" is not the word for this.', f'Write "{mend}".'
     if word.among("let", "var", "define", "const") and at.position == 0:
         return f'A value needs no "{word.text}".', "Write it like this: Base DC is 12"
@@ -237,21 +249,22 @@ def _names(at: _Stumble) -> Advice:
         return "This name needs quotes around it.", f'Write "{at.cover(before, after)}".'
     if not at.is_unknown(word):
         return None
-    if at.start == "line" and len([w for w in at.words if at.is_unknown(w)]) > 2 and at.position <= 1:
-        at.cover(at.words[0], at.words[-1])
-        return "This looks like prose.", 'Start the line with ">" to print it, or with "#" to keep it as a comment.'
     keyword = nearest(word.text, [text for text in at.expected if text.islower()] + ["rounds", "days"] * ("UNIT" in at.expected))
     defines = after.among("is", ":", "=")
     if keyword and len(word.text) > 3 and abs(len(keyword) - len(word.text)) < 3 and not (defines and "TERM" in at.expected and at.position == 0 and word.text[:3] != keyword[:3]):
         return f'"{word.text}" is not a word of the language.', f'Did you mean "{keyword}"?'
-    if "TERM" in at.expected and (at.position or defines or at.is_unknown(after)) or before.sort == "TERM":
+    if "TERM" in at.expected and (at.position or defines or at.is_unknown(after)) and at.start != "expr" or before.sort == "TERM":
         first = before if before.sort == "TERM" else word
         offset = 0
         while at.is_unknown(at.word(offset + 1)) or at.word(offset + 1).sort == "TERM":
             offset += 1
-        term = " ".join(part[0].upper() + part[1:] for part in at.cover(first, at.word(offset)).replace("_", " ").split())
+        term = " ".join(map(_capitalised, at.cover(first, at.word(offset)).replace("_", " ").split()))
         return "Each word of a game term starts with a capital letter.", f'Write "{term}".'
     return None
+
+
+def _capitalised(word: str) -> str:
+    return word if word in ("of", "the") else word.upper() if len(word) == 2 else word[0].upper() + word[1:]
 
 
 def _name_end(at: _Stumble) -> int:
@@ -275,6 +288,8 @@ def _anything_else(at: _Stumble) -> Advice:
         if at.position == 1 and before.sort in ("TERM", "STRING"):
             return "A name alone is not a rule.", f'Write "{before.text} is 1" or "{before.text}: number", or "> {before.text}" for prose.'
         return "This line stops too soon.", f"{needed} {pattern}".strip()
+    if at.position == 0 and at.start == "expr":
+        return f'"{word.text}" is not dice or a number.', "For example: 2d6 + 1"
     if at.position == 0:
         return f'A line cannot start with "{word.text}".', pattern or 'Prose starts with ">", and game terms with a capital letter.'
     if word.sort in ("TERM", "NUMBER", "DICE") and before.sort in ("TERM", "NUMBER", "DICE") and not pattern:
@@ -290,6 +305,7 @@ def _opens(at: _Stumble, word: Word) -> bool:
 
 
 _ADVISERS: tuple[Callable[[_Stumble], Advice], ...] = (
+    _prose,
     _punctuation,
     _capitalised_keyword,
     _symbols,

@@ -60,7 +60,7 @@ def parse_expression(span: Span) -> Expr:
 
 
 def _names_a_term(words: list[Word]) -> bool:
-    return words[len(words) > 1 and words[0].among("this")].sort in ("TERM", "STRING")
+    return words[0].among("margin", "opponent") or words[len(words) > 1 and words[0].among("this")].sort in ("TERM", "STRING")
 
 
 def parse_template(span: Span) -> Template:

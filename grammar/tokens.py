@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .source import Source
 
-UNITS = ("second", "round", "minute", "hour", "day", "week")
+UNITS = ("second", "round", "turn", "minute", "hour", "day", "week", "month", "year")
 SPACES = " \t\u00a0\u2009\u202f\u3000\u200b\ufeff"
 
 _LETTER = rf"""[^\s!-/:-@\[-^`{{-~“”„‘’−–—×÷≤≥≠{SPACES}]"""

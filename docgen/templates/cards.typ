@@ -21,7 +21,8 @@
 })
 
 // Text shrinks to a readable floor, and then continues on another card.
-#let faces((name, tag, blocks)) = {
+#let faces((name, tag, pieces)) = {
+  let blocks = pieces.map(each => each.first())
   let fits(tag, size, some) = measure(face(name, tag, size, some)).height <= room-down
   let sizes = if large { (13pt, 12pt, 11pt, 10pt) } else { (11pt, 10pt, 9pt, 8.5pt, 8pt, 7.5pt, 7pt) }
   let size = sizes.find(size => fits(tag, size, blocks))

@@ -7,9 +7,9 @@
 #set page(
   width: paper-width, height: paper-height, margin: margin, fill: tint(paper),
   header: context if query(<part>).all(start => start.location().page() != here().page()) {
-    // The first section to start on this page, or else the one that runs on to it.
+    // The first section to start in this page's left column, or else the one that runs on to it.
     let sections = query(heading.where(level: 1))
-    let section = sections.find(each => each.location().page() == here().page())
+    let section = sections.find(each => each.location().page() == here().page() and each.location().position().x < 30mm and each.location().position().y < paper-height / 2)
     let before = sections.filter(each => each.location().page() < here().page())
     set text(if large { 11pt } else { 8.5pt }, soft)
     smallcaps(part-title.get())

@@ -6,22 +6,22 @@
   footer-descent: 2mm, footer: text(7pt, soft, footer-note))
 #set par(leading: 0.42em, spacing: 0.5em)
 
-// A panel's pieces, each kept whole. Its title goes with the first.
+// A panel's pieces, each kept whole, and whether it goes with the next.
 #let pieces((name, tag, blocks)) = {
   let title = block(below: 0.4em, width: 100%, if tag == "section" {
     block(width: 100%, fill: tint(accent), stroke: if ink { (y: 0.8pt) }, inset: (x: 0.4em, y: 0.35em),
       text(1.1em, if ink { black } else { white }, heading(level: 1, strong(smallcaps(name)))))
   } else { text(1.05em, accent, strong(name)) })
-  if tag == "section" { ((title, blocks.len() == 0),) + blocks.map(each => (each, false)) } else { ((title + blocks.join(), false),) }
+  if tag == "section" { ((title, true),) + blocks } else { ((title + blocks.map(each => each.first()).join(), false),) }
 }
 
 // The largest type at which all of it fits one page. Below a readable size, it runs on to more pages.
 #let screen(name, subtitle, panels) = context {
   let units = ()
   let held = none
-  for (at, panel) in panels.enumerate() {
-    for (order, (piece, alone)) in pieces(panel).enumerate() {
-      if alone or (order == 0 and panel.at(1) == "section") { held += piece } else { units.push(held + piece); held = none }
+  for panel in panels {
+    for (piece, leads) in pieces(panel) {
+      if leads { held += piece } else { units.push(held + piece); held = none }
     }
   }
   if held != none { units.push(held) }

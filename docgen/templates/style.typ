@@ -97,7 +97,9 @@
   grid(columns: (1fr,) * (if large { 5 } else { 7 }), stroke: 0.5pt + gold, inset: (x: 0.4em, y: 0.4em), fill: tint(stripe),
     ..all.pos().map(((name, value)) => {
       block(below: 0.45em, text(0.74em, soft, name))
-      text(if value.len() > 12 { 0.85em } else { 1.25em }, strong(if value == "" { hide("0") } else { value }))
+      let longest = calc.max(0, ..value.split(" ").map(word => word.clusters().len()))
+      show regex("\S{14,}"): word => word.text.clusters().chunks(6).map(part => box(part.join())).join()
+      text(if longest > 10 { 0.72em } else if longest > 7 or value.len() > 12 { 0.88em } else { 1.25em }, strong(if value == "" { hide("0") } else { value }))
     }))
 })
 

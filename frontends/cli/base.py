@@ -130,7 +130,7 @@ def answer_hint(entry: Entry) -> str:
     """What sort of answer an ask or a field takes."""
     type_ = entry.type
     if type_.scale:
-        return " | ".join(type_.scale.values)
+        return (", " if type_.sort == "list" else " | ").join(type_.scale.values)
     if type_.kind:
         return f"{type_.kind.name}, ..." if type_.sort == "list" else type_.kind.name
     return "dice" if entry.dice else {"flag": "yes | no"}.get(type_.sort, type_.sort)

@@ -1,5 +1,7 @@
 """The commands that show rules to others: on paper, and in the browser."""
 
+import signal
+import sys
 import time
 from pathlib import Path
 from typing import Any
@@ -88,6 +90,7 @@ def serve(start: str | None, port: int, no_open: bool) -> None:
         import webbrowser
 
         webbrowser.open(address)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     server.run()
 
 

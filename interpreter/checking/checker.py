@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeVar
 
-from ...grammar import RetinueError, Span, error, in_order, limits, lines
+from ...grammar import Diagnostic, RetinueError, Span, error, in_order, limits, lines
 from ...grammar.expressions import Expr, Name
 from ...grammar.lines import Line
 from ...grammar.parser import parse_expression
@@ -36,6 +36,8 @@ from .modifiers import check_modifier
 from .steps import check_block, check_length, check_require
 from .tables import check_table
 
+# Each unit of time, shortest first, and the one that its usual length is counted in, if it has one.
+_BUILT_FROM = {"minute": "second", "round": "second", "turn": "", "hour": "minute", "day": "hour", "week": "day", "month": "", "year": ""}
 Declared = TypeVar("Declared", bound=Definition)
 Sort = TypeVar("Sort", bound=Line)
 
@@ -78,8 +80,7 @@ class _Checker:
             with context.reporting():
                 self.declare(line)
         self.declare_kinds()
-        self.attempt([partial(self.restate_unit, line) for line in self.of_sort(lines.UnitLength)])
-        self.finish_units()
+        self.restate_units()
         self.attempt([partial(context.finish, each) for each in context.pending if not isinstance(each, Action)])
         self.attempt(self.after_values)
         self.attempt([partial(context.finish, each) for each in context.pending])
@@ -284,22 +285,24 @@ class _Checker:
             raise error("A length of time must be more than 0.", duration.span)
         return seconds
 
-    def restate_unit(self, line: lines.UnitLength) -> None:
-        order = list(STANDARD_UNITS)
-        if order.index(line.length.unit) >= order.index(line.unit) and (line.unit, line.length.unit) != ("round", "minute"):
-            raise error(f"A {line.unit} is measured in a shorter unit.", line.length.span, "For example: a round lasts 10 seconds")
-        first = next(other for other in self.of_sort(lines.UnitLength) if other.unit == line.unit)
-        if first is not line:
-            raise error(f"The length of a {line.unit} is already given.", line.span, "", ("It is first given here.", first.span))
-
-    def finish_units(self) -> None:
+    def restate_units(self) -> None:
         """Shorter units first, so that a restated day carries into the week."""
-        units, restated = self.ruleset.units, {line.unit: line for line in self.of_sort(lines.UnitLength)}
-        for unit, shorter in (("minute", "second"), ("round", "second"), ("hour", "minute"), ("day", "hour"), ("week", "day")):
-            units[unit] = STANDARD_UNITS[unit] // STANDARD_UNITS[shorter] * units[shorter]
-            if unit in restated:
-                with self.context.reporting():
-                    units[unit] = max(1, self.seconds(restated[unit].length))
+        units, restated = self.ruleset.units, dict[str, lines.UnitLength]()
+        for line in self.of_sort(lines.UnitLength):
+            if (first := restated.setdefault(line.unit, line)) is not line:
+                self.context.problems.append(Diagnostic(f"The length of a {line.unit} is already given.", line.span, "", (("It is first given here.", first.span),)))
+        done = ["second"]
+        for unit, shorter in _BUILT_FROM.items():
+            if shorter:
+                units[unit] = STANDARD_UNITS[unit] // STANDARD_UNITS[shorter] * units[shorter]
+            with self.context.reporting():
+                if line := restated.pop(unit, None):
+                    units.setdefault(unit, 1)
+                    if line.length.unit not in done:
+                        raise error(f"A {unit} is measured in a shorter unit.", line.length.span, "For example: a round lasts 10 seconds")
+                    units[unit] = max(1, self.seconds(line.length))
+            done.append(unit)
+        self.context.problems += [Diagnostic("A second is always a second.", line.span) for line in restated.values()]
 
     def time_event(self, event: Event, line: lines.Event) -> None:
         if line.every and line.passes:

@@ -149,7 +149,7 @@ def describe(type_: Type) -> str:
             assert type_.kind
             return f"{article(type_.kind.name)} {type_.kind.name}"
         case "list":
-            return f"a list of {plural(type_.kind.name)}" if type_.kind else "a list"
+            return f"a list of {plural(type_.kind.name)}" if type_.kind else f"a list of {type_.scale.name}" if type_.scale else "a list"
         case sort:
             return {"number": "a number", "fraction": "a number", "flag": "yes or no", "row": "a whole row"}.get(sort, sort)
 

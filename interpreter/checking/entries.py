@@ -58,6 +58,8 @@ def make_scale(name: e.Name, values: tuple[e.Name, ...]) -> Scale:
 def resolve_type(context: Context, written: lines.TypeName, name: e.Name) -> Type:
     ruleset = context.ruleset
     match written.sort:
+        case "list" if scale := ruleset.scales.get(written.names[0].key):
+            type_ = Type("list", scale=scale)
         case "list":
             type_ = Type("list", context.kind(written.names[0], name.text))
         case "choice":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 from ...grammar import RetinueError, error, fold, suggest
@@ -93,23 +94,33 @@ def member(scope: Scope, expr: e.Expr) -> Typed:
 
 def members(scope: Scope, expr: e.Expr) -> Typed:
     """One member or several, as a list."""
+    checked, type_ = any_list(scope, expr)
+    if not type_.kind:
+        raise error(f"This needs members, but {expr.span.text} is {describe(type_)}.", expr.span)
+    return checked, type_
+
+
+def any_list(scope: Scope, expr: e.Expr) -> Typed:
+    """Members, or names from a scale."""
     return _list(scope, expr, ANY_LIST)
 
 
 def _list(scope: Scope, expr: e.Expr, want: Type) -> Typed:
     parts = expr.operands if isinstance(expr, e.Logic) and expr.operator == "and" else (expr,)
     checked = [infer(scope, part, want) for part in parts]
-    kind = None
-    for part, type_ in checked:
+    types = [type_._replace(sort="list", optional=False) if type_.sort in ("member", "choice") else type_ for _, type_ in checked]
+    listed = [type_ for type_ in types if type_.sort != "nobody"] or [want]
+    whole = want if want.scale else listed[0]._replace(kind=reduce(common_kind, (type_.kind for type_ in listed)))
+    for (part, _), type_ in zip(checked, types, strict=True):
         if type_.sort != "nobody":
-            conform(part, type_._replace(sort="list", optional=False) if type_.sort == "member" else type_, want)
-            kind = common_kind(kind or type_.kind, type_.kind)
-    kind = kind or want.kind
-    if kind is None:
+            conform(part, type_, want)
+            if bool(type_.kind) != bool((want if want != ANY_LIST else whole).kind) or (whole.scale and not conform(part, type_, whole)):
+                raise error(f"This needs {describe(want) if want != ANY_LIST else 'all of one sort'}, but {part.span.text} is not.", part.span)
+    if not (whole.kind or whole.scale):
         raise error("These are not all of one kind.", expr.span)
     if len(checked) == 1 and checked[0][1].sort == "list":
         return checked[0]
-    return r.Group(expr.span, tuple(part for part, _ in checked)), Type("list", kind)
+    return r.Group(expr.span, tuple(part for part, _ in checked)), whole
 
 
 def _numbers(scope: Scope, *exprs: e.Expr) -> tuple[list[e.Expr], Type]:
@@ -214,7 +225,7 @@ def _cap(scope: Scope, expr: e.Cap, _: Type | None) -> Typed:
 
 def _chosen(scope: Scope, expr: e.Chosen, _: Type | None) -> Typed:
     selector, type_ = infer(scope, expr.selector)
-    if not type_.scale:
+    if not type_.scale or type_.sort != "choice":
         raise error('"chosen" needs a choice among the names of values.', expr.span, 'For example: ask Skill: one of Might, Wits')
     conform(selector, type_, type_._replace(optional=False))
     options = [infer(scope, e.Name(expr.span, name), NUMBER) for name in type_.scale.values]
@@ -225,25 +236,29 @@ def _chosen(scope: Scope, expr: e.Chosen, _: Type | None) -> Typed:
     return r.Picked(expr.span, selector, tuple(zip(type_.scale.values, (o for o, _ in options), strict=True))), options[0][1]
 
 
-def _first_scale(scope: Scope, expr: e.Expr) -> Typed | None:
+def _first_scale(scope: Scope, expr: e.Expr, want: Type | None = None) -> Typed | None:
     """The expression checked, if it is a plain name for a place on a scale."""
-    if isinstance(expr, e.Name | e.Possessive | e.Lookup):
+    # What holds other formulas is left out, or checking nested sums twice over would take for ever.
+    if all(isinstance(part, e.Name | e.Possessive | e.Lookup | e.This | e.Constant) for part in e.walk(expr)):
         try:
-            checked, type_ = infer(scope, expr)
+            checked, type_ = infer(scope, expr, want)
         except RetinueError:
             return None
-        if type_.scale:
+        if type_.sort == "choice":
             return conform(checked, type_, type_._replace(optional=False)), type_
     return None
 
 
 def _sum(scope: Scope, expr: e.Sum, _: Type | None) -> Typed:
     signs, terms = [sign for sign, _ in expr.terms], [term for _, term in expr.terms]
-    if signs == [1, -1] and not isinstance(terms[0], e.Lookup) and (first := _first_scale(scope, terms[0])):
+    if len(terms) > 1 and signs[0] > 0 and (first := _first_scale(scope, terms[0])):
         scale = first[1].scale
         assert scale
-        ranks = [r.Rank(part.span, part, scale) for part in (first[0], typed(scope, terms[1], first[1]))]
-        return e.Sum(expr.span, tuple(zip(signs, ranks, strict=True))), NUMBER
+        if signs == [1, -1] and _first_scale(scope, terms[1], first[1]):
+            ranks = [r.Rank(part.span, part, scale) for part in (first[0], typed(scope, terms[1], first[1]))]
+            return e.Sum(expr.span, tuple(zip(signs, ranks, strict=True))), NUMBER
+        steps = typed(scope, e.Sum(terms[1].span.to(expr.span), expr.terms[1:]), NUMBER)
+        return r.Stepped(expr.span, first[0], steps, scale), first[1]
     checked, type_ = _numbers(scope, *terms)
     return e.Sum(expr.span, tuple(zip(signs, checked, strict=True))), type_
 
@@ -261,8 +276,9 @@ def _rounded(scope: Scope, expr: e.Rounded, _: Type | None) -> Typed:
 
 def _compare(scope: Scope, expr: e.Compare, _: Type | None) -> Typed:
     if expr.operator == "includes":
-        group, _type = members(scope, expr.left)
-        return replace(expr, left=group, right=typed(scope, expr.right, ANYONE._replace(optional=True))), FLAG
+        group, type_ = any_list(scope, expr.left)
+        one = Type("choice", scale=type_.scale) if type_.scale else ANYONE
+        return replace(expr, left=group, right=typed(scope, expr.right, one._replace(optional=True))), FLAG
     left, type_ = infer(scope, expr.left)
     if type_.sort == "member" and type_.kind and isinstance(expr.right, e.Name) and expr.operator in ("is", "has"):
         if quality := _quality(scope, expr, left, type_):
@@ -270,7 +286,7 @@ def _compare(scope: Scope, expr: e.Compare, _: Type | None) -> Typed:
     if expr.operator == "has":
         raise error(f'"has" tests a member for an effect, and {left.span.text} is {describe(type_)}.', expr.span)
     if expr.operator != "is":
-        conform(left, type_, type_._replace(optional=False) if type_.scale else FRACTION)
+        conform(left, type_, type_._replace(optional=False) if type_.sort == "choice" else FRACTION)
         right = typed(scope, expr.right, type_ if type_.scale else FRACTION)
         if type_.scale:
             left, right = (r.Rank(side.span, side, type_.scale) for side in (left, right))
@@ -281,7 +297,7 @@ def _compare(scope: Scope, expr: e.Compare, _: Type | None) -> Typed:
         return state if type_.sort == "list" else e.Not(expr.span, state), FLAG
     if type_.sort == other.sort == "member" and not common_kind(type_.kind, other.kind):
         raise error(f"{left.span.text} is {describe(type_)}, so it is never {describe(other)}.", expr.span)
-    overlap = type_.scale and other.scale and set(type_.scale.values) & set(other.scale.values)
+    overlap = type_.sort == other.sort and type_.scale and other.scale and set(type_.scale.values) & set(other.scale.values)
     if not overlap and not type_.sort == other.sort == "member":
         conform(right, other, (FRACTION if type_.sort == "number" else type_)._replace(optional=True))
     return replace(expr, left=left, right=right), FLAG
@@ -298,7 +314,7 @@ def _quality(scope: Scope, expr: e.Compare, left: e.Expr, type_: Type) -> e.Expr
         if quality is None:
             terms = [term.name for term in (*kind.entries.values(), *kind.effects.values())]
             raise names.lacks(scope, kind, name, terms, left.span.text)
-        if quality[1].kind or quality[1].optional:
+        if quality[1].kind or quality[1].optional or quality[1].sort == "list":
             given = e.State(expr.span, quality[0], "empty" if quality[1].sort == "list" else "given")
             return e.Not(expr.span, given) if quality[1].sort == "list" else given
         return conform(*quality, FLAG)
@@ -306,6 +322,9 @@ def _quality(scope: Scope, expr: e.Compare, left: e.Expr, type_: Type) -> e.Expr
 
 
 def _between(scope: Scope, expr: e.Between, _: Type | None) -> Typed:
+    if (first := _first_scale(scope, expr.value)) and (scale := first[1].scale):
+        parts = (first[0], typed(scope, expr.low, first[1]), typed(scope, expr.high, first[1]))
+        return e.Between(expr.span, *(r.Rank(part.span, part, scale) for part in parts)), FLAG
     return e.Between(expr.span, *_numbers(scope, expr.value, expr.low, expr.high)[0]), FLAG
 
 
@@ -313,7 +332,7 @@ def _state(scope: Scope, expr: e.State, _: Type | None) -> Typed:
     if expr.state in ("succeeded", "failed"):
         return replace(expr, subject=_named_roll(scope, expr.subject, judged=True)), FLAG
     if expr.state == "empty":
-        return replace(expr, subject=members(scope, expr.subject)[0]), FLAG
+        return replace(expr, subject=any_list(scope, expr.subject)[0]), FLAG
     subject, type_ = infer(scope, expr.subject)
     if not (subject.entry.type if isinstance(subject, r.Read | r.Local) else type_).optional:
         raise error(f"{subject.span.text} is always given.", expr.span, 'Write "optional" before its type if it may be left out.')
@@ -348,13 +367,28 @@ def knowing(scope: Scope, condition: e.Expr | None, holds: bool = True) -> Scope
     return replace(scope, proven=scope.proven | names.proofs(condition, holds)) if condition else scope
 
 
+def _is_bare_alternative(scope: Scope, compared: e.Compare, operand: e.Expr) -> bool:
+    """The "Storm" of `Sky is Rain or Storm`."""
+    if not isinstance(operand, e.Name):
+        return isinstance(operand, e.Constant) and type(operand.value) is int
+    try:
+        scale = infer(scope, compared.left)[1].scale
+    except RetinueError:
+        return False
+    return bool(scale and operand.key in scale.spellings)
+
+
 def _logic(scope: Scope, expr: e.Logic, _: Type | None) -> Typed:
     operands: list[e.Expr] = []
-    for previous, operand in zip((None, *expr.operands), expr.operands, strict=False):
-        if isinstance(previous, e.Compare) and isinstance(operand, e.Constant | e.Name):
-            if _first_scale(scope, previous.left) and _first_scale(scope, operand) or type(getattr(operand, "value", None)) is int:
-                hint = f'Write "{previous.left.span.text} is {operand.span.text}".'
+    previous: e.Expr | None = None
+    for operand in expr.operands:
+        compared = previous.condition if isinstance(previous, e.Not) else previous
+        if isinstance(compared, e.Compare) and _is_bare_alternative(scope, compared, operand):
+            if compared is not previous or compared.operator != "is" or expr.operator != "or":
+                hint = f'Write "{compared.left.span.text} is ..." again.'
                 raise error(f'Each side of "{expr.operator}" is a whole condition.', operand.span, hint)
+            operand = replace(compared, span=operand.span, right=operand)
+        previous = operand
         operands.append(typed(scope, operand, FLAG))
         scope = knowing(scope, operands[-1], expr.operator == "and")
     return replace(expr, operands=tuple(operands)), FLAG
@@ -394,9 +428,9 @@ def _aggregate(scope: Scope, expr: e.Aggregate, _: Type | None) -> Typed:
         if isinstance(row, r.Cell) and type_.sort == "row" and set(row.table.types) == {NUMBER}:
             return replace(row, span=expr.span), NUMBER
         raise error('"total of" adds up a row of a table whose columns are all numbers.', expr.span)
-    group, type_, inside, slot = _each(scope, expr.group)
     if expr.operator == "number":
-        return replace(expr, group=group), NUMBER
+        return replace(expr, group=any_list(scope, expr.group)[0]), NUMBER
+    group, type_, inside, slot = _each(scope, expr.group)
     if expr.operator == "first":
         result = type_ if expr.value else Type("member", type_.kind, optional=True)
         return replace(expr, group=group, value=maybe(scope, expr.value, NUMBER)), result

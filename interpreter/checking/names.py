@@ -4,7 +4,7 @@ from ...grammar import RetinueError, error, fold, nearest
 from ...grammar import expressions as e
 from ..model import FLAG, TEXT, Definition, Entry, Kind, Type
 from ..model import resolved as r
-from ..wording import article, capital
+from ..wording import article, capital, plural
 from .context import AlreadyReported, Scope
 
 Typed = tuple[e.Expr, Type]
@@ -14,7 +14,7 @@ _TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 def resolve(scope: Scope, name: e.Name, want: Type | None) -> Typed:
     """A scale's value is told from a field of the same name by the type that is wanted."""
     if want and want.scale and name.key in want.scale.spellings:
-        return e.Constant(name.span, want.scale.spellings[name.key]), want._replace(optional=False)
+        return e.Constant(name.span, want.scale.spellings[name.key]), Type("choice", scale=want.scale)
     if want and want.sort == "text" and name.quoted:
         return e.Constant(name.span, name.text), TEXT
     if found := find(scope, name):
@@ -50,8 +50,15 @@ def find(scope: Scope, name: e.Name) -> Typed | None:
 
 
 def entry_of(kind: Kind, name: e.Name) -> Entry | None:
-    singulars = (entry for entry in kind.entries.values() if entry.singular and fold(entry.singular) == name.key)
-    return kind.entries.get(name.key) or next(singulars, None)
+    """A count may be named in the singular, which is then how it is printed."""
+    if entry := kind.entries.get(name.key):
+        return entry
+    entry = next((each for each in kind.entries.values() if each.singular and fold(each.singular) == name.key), None)
+    if not entry and (entry := kind.entries.get(fold(plural(name.text)))):
+        if not entry.stored or entry.type.sort != "number" or entry.singular or name.key in kind.ruleset.kinds:
+            return None
+        entry.singular = name.text
+    return entry
 
 
 def member_term(scope: Scope, owner: e.Expr, kind: Kind, name: e.Name) -> Typed | None:
@@ -103,6 +110,9 @@ def _unknown(scope: Scope, name: e.Name, want: Type | None) -> RetinueError:
         return error(f"{table.name} is a table, so it needs a row.", name.span, f"Write {table.name}[...] with the key in the brackets.")
     if name.key in scope.rolls:
         return error(f"{name.text} may not have been rolled by this point.", name.span, "Move this line into the block with the roll.")
+    if local := scope.every_local.get(name.key):
+        hint = "A name lasts only to the end of the block that gives it. Move this line into that block."
+        return error(f"{local.name} is not known here.", name.span, hint, ("It is named here.", local.span))
     if kind := ruleset.kinds.get(name.key):
         hint = f'Write "this {kind.name}" or "every {kind.name}", or ask for one.' if scope.kind else "Use a member's name."
         return error(f"{kind.name} is a kind, not a member or a value.", name.span, hint)

@@ -28,7 +28,7 @@ from .entries import (
     make_scale,
     misplaced,
 )
-from .formulas import for_entry, infer, knowing, maybe, member, members, table_named, typed
+from .formulas import any_list, for_entry, infer, knowing, maybe, member, members, table_named, typed
 from .modifiers import check_bonus
 from .tables import dice_reach, span_of
 
@@ -181,6 +181,13 @@ def _place(scope: Scope, written: e.Expr, verb: str) -> r.Read:
 def _adjust(scope: Scope, line: lines.Adjust) -> Line:
     places = tuple(_place(scope, place, line.verb) for place in line.places)
     regroups = line.verb in ("add", "drop")
+    type_ = places[0].entry.type
+    if type_.sort == "choice" and type_.scale and not type_.optional and line.verb in ("gain", "lose") and len(places) == 1:
+        every_step = e.Constant(line.span, len(type_.scale.values))
+        steps = maybe(scope, line.amount, NUMBER) or every_step
+        steps = steps if r.is_constant(steps) and scope.context.evaluate(steps) >= 0 else e.Arithmetic(steps.span, "minimum", steps, e.Constant(line.span, 0))
+        moved = steps if line.verb == "gain" else e.Sum(steps.span, ((-1, steps),))
+        return lines.Assign(line.span, places[0], r.Stepped(line.span, places[0], moved, type_.scale))
     for place in places:
         entry = place.entry
         if regroups != (entry.type.sort == "list") or (not regroups and (entry.type.sort != "number" or entry.dice)):
@@ -266,6 +273,9 @@ def _check_naturals(scope: Scope, total: e.Expr, bands: list[s.Outcome]) -> None
 
 
 def check_length(scope: Scope, duration: lines.Duration) -> s.Length:
+    if duration.unit not in scope.context.ruleset.units:
+        example = {"turn": "10 minutes", "month": "30 days"}.get(duration.unit, "365 days")
+        raise error(f"These rules do not say how long a {duration.unit} is.", duration.span, f'Add a line such as "a {duration.unit} lasts {example}".')
     return s.Length(typed(scope, duration.amount, NUMBER), duration.unit, scope.context.ruleset.units[duration.unit])
 
 
@@ -334,9 +344,9 @@ def _if(scope: Scope, *chain: lines.If) -> Line:
 
 
 def _for_each(scope: Scope, line: lines.ForEach) -> Line:
-    group, type_ = members(scope, line.group)
+    group, type_ = any_list(scope, line.group)
     entry, inside = define(scope, line.name), scope.inner()
-    entry.type = Type("member", type_.kind)
+    entry.type = type_._replace(sort="member" if type_.kind else "choice")
     inside.locals[entry.key] = scope.every_local[entry.key] = entry
     return s.Loop(line.span, entry, group, body=check_block(inside, line.body))
 
@@ -363,7 +373,7 @@ def _do(scope: Scope, line: lines.Do) -> Line:
     every = {key: action for kind in context.ruleset.kinds.values() for key, action in kind.actions.items()}
     choice = scope.locals.get(name.key)
     selector, wanted = None, [name]
-    if choice and choice.type.scale:
+    if choice and choice.type.scale and choice.type.sort == "choice":
         selector = typed(scope, name, choice.type._replace(optional=False))
         wanted = [e.Name(name.span, value) for value in choice.type.scale.values]
     found = [context.find(each, {**context.ruleset.events, **every}, "action or event", scope.user_name) for each in wanted]
@@ -417,7 +427,7 @@ def _given(scope: Scope, line: lines.Given) -> Line:
     entry = define(scope, line.name)
     entry.proper = True
     varied = scope.locals.get(line.kind.key)
-    scale = varied.type.scale if varied else None
+    scale = varied.type.scale if varied and varied.type.sort == "choice" else None
 
     def work() -> None:
         named = [e.Name(line.kind.span, name) for name in scale.values] if scale else [line.kind]

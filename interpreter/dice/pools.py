@@ -97,7 +97,8 @@ class Rolled(NamedTuple):
         return [(die, index in kept) for index, die in enumerate(dice)]
 
     def showing(self, faces: FaceRange) -> int:
-        return sum(kept and die.value in faces for die, kept in self.dice())
+        """Dice that were not kept count too."""
+        return sum(die.value in faces for die, _ in self.dice())
 
 
 def make_pool(span: Span, pool: Pool) -> Pool:

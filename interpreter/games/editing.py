@@ -14,18 +14,22 @@ _COMMENT = re.compile(r"#[^\r\n]*")
 
 
 class Edit(NamedTuple):
-    """Makes what is at `path` `new`, where it was `old`. A rename's `new` is the key's new name."""
+    """Makes what is at `path` `new`, where it was `old`. A rename's `new` is the key's new name.
+
+    What is deleted remembers the key that it stood `ahead_of`, so that it can be put back in its place.
+    """
 
     verb: Literal["add", "set", "delete", "rename"]
     path: Path
     old: Plain = None
     new: Plain = None
+    ahead_of: str = ""
 
     def inverse(self) -> "Edit":
         if self.verb == "rename":
             return Edit("rename", (*self.path[:-1], self.new), None, self.path[-1])
         opposite = "delete" if self.verb == "add" else "add" if self.verb == "delete" else "set"
-        return Edit(opposite, self.path, self.new, self.old)
+        return Edit(opposite, self.path, self.new, self.old, self.ahead_of)
 
 
 class Splice(NamedTuple):
@@ -40,9 +44,9 @@ def put(document: Document, path: Path, value: Plain) -> Edit:
 
 
 def delete(document: Document, path: Path) -> Edit:
-    node = document.at(path)
-    assert node
-    return Edit("delete", path, node.plain())
+    node, parent = document.at(path), document.at(path[:-1])
+    assert node and parent
+    return Edit("delete", path, node.plain(), None, next((name for name, key, _ in parent.entries() if key.start > node.start), ""))
 
 
 def spliced(document: Document, splices: Iterable[Splice]) -> Document:
@@ -168,6 +172,9 @@ class _Writer:
         deleted: set[Node] = set()
         for folded, group in _by_key(edits, depth).items():
             first, here = group[0], len(group[0].path) == depth + 1
+            if folded not in pairs and here and fold(first.ahead_of) in pairs:
+                self.insert(node, pairs[fold(first.ahead_of)][0], {first.path[depth]: first.new})
+                continue
             if folded not in pairs:
                 added |= _edited(None, group, depth)
                 continue
@@ -197,17 +204,28 @@ class _Writer:
             self.splice(key.end, end, f":{kept.rstrip()}")
             self.append(end, block_lines(new, self.indent(key) + "  "))  # pyright: ignore[reportUnknownArgumentType]
 
+    def insert(self, parent: Node, following: Node, values: dict[str, Plain]) -> None:
+        earlier = [value for _, key, value in parent.entries() if key.start < following.start]
+        if parent.flow:
+            self.splice(following.start, following.start, f"{_inline(values)[1:-1]}, ")
+        elif earlier:
+            self.append(earlier[-1].end, block_lines(values, self.indent(following)))
+        else:
+            start = self.line_start(following.start)
+            self.splice(start, start, "".join(line + self.newline for line in block_lines(values, self.indent(following))))
+
     def append(self, after: int, lines: list[str]) -> None:
         """Add lines below the line that holds a place."""
         end = self.line_end(after)
         self.splice(end, end, "".join(self.newline + line for line in lines))
 
     def block_members(self, node: Node, added: dict[str, Plain], deleted: set[Node]) -> None:
+        """The comments of a deleted entry stay, and say whose they were."""
         for _, key, value in node.entries():
             if key in deleted:
                 # The line break before a line goes with it, so that one at the very end of the file needs none after.
                 start, end = self.line_start(key.start), self.line_end(value.end)
-                kept = "".join(self.newline + self.indent(key) + comment for comment in self.comments(start, end, key, value))
+                kept = "".join(f"{self.newline}{self.indent(key)}# was on {key.text}: {comment}" for comment in self.comments(start, end, key, value))
                 before = self.line_end(start - 1) if start else 0
                 self.splice(before, end, kept)
         # Plain values go with the other plain values, above any nested blocks.

@@ -51,7 +51,7 @@ class LogEntry(NamedTuple):
         if saved["format"] != 1:
             raise error(f"This history is saved in format {saved['format']}, and this Retinue reads format 1.", None, "Install a newer Retinue.")
         revisions = [
-            Revision([Edit(verb, tuple(path), old, new) for verb, path, old, new in edits], [Splice(*each) for each in splices])
+            Revision([Edit(verb, tuple(path), *rest) for verb, path, *rest in edits], [Splice(*each) for each in splices])
             for edits, splices in saved["revisions"]
         ]
         sort, title, story, clock, when, before, after = (saved[key] for key in LogEntry._fields if key != "revisions")

@@ -66,7 +66,10 @@ def _member_edits(document: Document, home: Path, before: Record, after: Record)
     for section in ("effects", "waits"):
         inside = [edit for edit in edits if edit.path[len(home) : -1] == (section,)]
         node = document.at((*home, section))
-        if node and inside and all(edit.verb == "delete" for edit in inside) and len(inside) == len(node.pairs or ()):
+        if inside and node is None:
+            whole = put(document, (*home, section), {edit.path[-1]: edit.new for edit in inside})
+            edits = [*(edit for edit in edits if edit not in inside), whole]
+        elif node and inside and all(edit.verb == "delete" for edit in inside) and len(inside) == len(node.pairs or ()):
             edits = [*(edit for edit in edits if edit not in inside), delete(document, (*home, section))]
     return edits
 
@@ -91,8 +94,8 @@ def changes_made(world: World) -> list[Change]:
     members_before, clock_before, before = dict(world.members), clock_text(world), _snapshot(world, touched)
     world.restore(redo)
     changes = [Change("", "Clock", clock_before, clock_after)] if clock_before != clock_after else []
-    changes += [Change(member.name, "in the game", False, True) for key, member in members_after.items() if key not in members_before]
-    changes += [Change(member.name, "in the game", True, False) for key, member in members_before.items() if key not in members_after]
+    changes += [Change(member.name, "", False, True) for key, member in members_after.items() if key not in members_before]
+    changes += [Change(member.name, "", True, False) for key, member in members_before.items() if key not in members_after]
     for member in (member for member in touched if member in before and member in after):
         for term in before[member] | after[member]:
             (old, old_base), (new, new_base) = (side[member].get(term, (None, None)) for side in (before, after))

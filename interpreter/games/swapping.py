@@ -82,7 +82,7 @@ class _Swapper:
         self.revisions: list[Revision] = []
         self.proposals: list[Proposal] = []
         self.used: set[str] = set()
-        self.why: dict[tuple[str, ...], str] = {}
+        self.given: set[tuple[str, ...]] = set()
 
     def run(self, names: list[str]) -> Swap:
         self.edit([put(self.document, ("rules",), names[0] if len(names) == 1 else names)])
@@ -166,7 +166,7 @@ class _Swapper:
 
         def alike(kind: Kind) -> dict[str, str]:
             fields = (entry for entry in kind.entries.values() if entry.stored and entry.key in had)
-            return {f.name: Voice().value(had[f.key][1]) for f in fields if (f.type.sort, f.dice) == (had[f.key][0].type.sort, had[f.key][0].dice)}
+            return {f.name: Voice().value(member.values.get(f.key, had[f.key][1])) for f in fields if (f.type.sort, f.dice) == (had[f.key][0].type.sort, had[f.key][0].dice)}
 
         likeliest = kind or max((k for k in self.rules.kinds.values() if not k.preset), key=lambda k: (k.key == member.kind.key, len(alike(k)), len(k.actions)), default=None)
         if likeliest and not returned:
@@ -176,8 +176,11 @@ class _Swapper:
         carried: dict[str, Plain] = {}
         for entry in (entry for entry in kind.entries.values() if entry.stored):
             if source := self.decided(self.plan.carry, owners, entry.name):
+                if fold(source) not in had and any(fold(source) in other.kind.entries for other in self.old.world):
+                    continue
                 if fold(source) not in had:
                     raise error(f'{member} has no "{source}" to carry.', None, suggest(source, (each.name for each, _ in had.values())))
+                self.given.add(("cast", fold(member.name), entry.key))
                 carried[entry.name] = as_text(member.values.get(fold(source), had[fold(source)][1]))
         if returned:
             return [put(self.document, (*home, name), value) for name, value in carried.items()]
@@ -219,9 +222,10 @@ class _Swapper:
         edits: list[Edit] = []
         for path, diagnostic, _ in misfits:
             folded = tuple(map(fold, path))
-            if len(path) < 3 or self.why.get(folded) == "given":
-                raise RetinueError(diagnostic._replace(span=None) if len(path) > 2 else diagnostic)
-            self.why[folded] = diagnostic.message
+            if len(path) < 3:
+                raise RetinueError(diagnostic)
+            if folded in self.given:
+                raise RetinueError(diagnostic._replace(message=f"{path[1]}: {diagnostic.message}", span=None))
             edits.append(Edit("rename", path, None, self.free_key(path[:-1], path[-1])))
         self.edit(edits)
 
@@ -235,7 +239,7 @@ class _Swapper:
             if value is None and (source := self.decided(self.plan.carry, [member.name, member.kind.name], entry.name)):
                 value = (node := self.document.at(("cast", member.name, f"({source})"))) and node.plain()
             if value not in (None, ""):
-                self.why[tuple(map(fold, path))] = "given"
+                self.given.add(tuple(map(fold, path)))
                 edits.append(put(self.document, path, as_text(value)))
                 if (was := self.document.at(aside)) and was.text:
                     edits.append(put(self.document, aside, f"{was.text}, now {as_text(value)}"))
@@ -281,6 +285,11 @@ class _Swapper:
                 fates[name] = [f"becomes {kind}; its {old.kind.name} side is set aside", *fields]
             else:
                 fates[name] = _moved(before[key][1], body) + (self.shifted(old, new, state) if old and new and state else [])
+        cast = self.document.root.get("cast")
+        for key, _, _ in cast.entries() if cast else ():
+            name = key.strip("()").partition(" @ ")[0]
+            if is_aside(key) and fold(name) not in before | after:
+                fates[name] = [f'stays set aside. To bring it back by hand, change "{key}" to "{name}" in the file']
         return fates
 
     def shifted(self, old: Member, new: Member, state: State) -> list[str]:
@@ -299,7 +308,7 @@ def _moved(before: Node, after: Node) -> list[str]:
         return {key[1:-1]: _aside_text(value) for node in nodes for key, _, value in node.entries() if is_aside(key)}
 
     old, new = asides(before), asides(after)
-    gone = [f"{name} is set aside ({value})" for name, value in new.items() if old.get(name) != value]
+    gone = [f"{name} {'was' if after.get(name) else 'is set aside:'} {value}{', which is set aside' * bool(after.get(name))}" for name, value in new.items() if old.get(name) != value]
     return gone + [f"{name} comes back ({value})" for name, value in old.items() if name not in new]
 
 

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -32,7 +34,7 @@ def read_value(world: World, entry: Entry, typed: Plain, span: Span | None = Non
     if typed is None or (typed == "" and type_.sort != "text"):
         return ABSENT
     if type_.sort == "list" and not isinstance(typed, dict):
-        return _members(world, entry, typed, span)
+        return _list(world, entry, typed, span)
     if not isinstance(typed, str):
         raise error(f"{entry.name} takes one value, not several.", span, "Put it in quotes if it is text.")
     key = fold(typed)
@@ -75,15 +77,16 @@ def _member(world: World, entry: Entry, name: str, span: Span | None) -> Member:
     return member
 
 
-def _members(world: World, entry: Entry, typed: Plain, span: Span | None) -> tuple[Member, ...]:
+def _list(world: World, entry: Entry, typed: Plain, span: Span | None) -> tuple[Any, ...]:
+    scale = entry.type.scale
     if isinstance(typed, str):
-        nobody = fold(typed) in ("none", "nobody")
-        typed = [typed] if fold(typed) in world.members else [] if nobody else [name for name in typed.split(",") if name.strip()]
-    members = [_member(world, entry, str(name).strip(), span) for name in typed]
-    if len(set(members)) < len(members):
-        twice = next(member for member in members if members.count(member) > 1)
-        raise error(f"{entry.name} names {twice} twice.", span)
-    return tuple(members)
+        is_one = fold(typed) in (scale.spellings if scale else world.members)
+        typed = [typed] if is_one else [] if fold(typed) in ("none", "nobody") else [name for name in typed.split(",") if name.strip()]
+    one = replace(entry, type=entry.type._replace(sort="choice" if scale else "member"))
+    found = [read_value(world, one, str(name).strip() or "?", span) for name in typed]
+    if twice := [each for each, count in Counter(found).items() if count > 1]:
+        raise error(f"{entry.name} names {twice[0]} twice.", span)
+    return tuple(found)
 
 
 def _dice(entry: Entry, typed: str, span: Span | None) -> DiceValue:

@@ -9,6 +9,7 @@ from ...grammar import Source, Span, error, fold, limits, lines, record, suggest
 from ...grammar.outline import parse
 from ...rulesets import FOLDER
 from ..files import bundled, read_text
+from .matching import name_of, unwrapped
 
 
 @record
@@ -22,6 +23,17 @@ class Layer:
     sources: list[Source] = field(default_factory=list[Source])
     below: "set[Layer]" = field(default_factory=set["Layer"])
     generation: int = 0
+
+    def needs_a_parent(self) -> bool:
+        """Whether it changes, or adds to, something that it does not define itself."""
+        own = {line.name.key for line in self.lines if isinstance(line, lines.Definition) and not getattr(line, "reopens", False)}
+        for line in self.lines:
+            head = unwrapped(line)
+            about = getattr(head, "owner", None) or getattr(head, "kind", None)
+            about = about or (name_of(line) if isinstance(line, lines.Edit) or getattr(line, "reopens", False) else None)
+            if about and about.key not in own:
+                return True
+        return False
 
     def extend(self, parent: "Layer") -> None:
         self.below |= {parent, *parent.below}
@@ -46,7 +58,7 @@ class Loader:
             layer = self._layer(path, span)
             self.named.append(layer.name)
             # Stacked on others, a file of changes is their variant even without `extends`.
-            if not layer.below and layer not in named and any(isinstance(line, lines.Edit) for line in layer.lines):
+            if not layer.below and layer not in named and layer.needs_a_parent():
                 for base in {base for other in named for base in (other, *other.below) if not base.below}:
                     layer.extend(base)
             named.append(layer)

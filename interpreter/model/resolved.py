@@ -68,6 +68,15 @@ class Rank(Expr):
 
 
 @record
+class Stepped(Expr):
+    """So many steps up a scale, or down it, stopping at its ends."""
+
+    start: Expr
+    steps: Expr
+    scale: Scale
+
+
+@record
 class Picked(Expr):
     """`chosen Skill`: the value that each of the selector's names stands for."""
 

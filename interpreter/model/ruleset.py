@@ -88,7 +88,7 @@ class Rules:
     def units(self) -> dict[str, int]:
         """The first ruleset that restates a unit gives its length on the game's clock."""
         restated = (item for ruleset in reversed(self.rulesets) for item in ruleset.units.items())
-        return STANDARD_UNITS | {unit: length for unit, length in restated if length != STANDARD_UNITS[unit]}
+        return STANDARD_UNITS | {unit: length for unit, length in restated if length != STANDARD_UNITS.get(unit)}
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:

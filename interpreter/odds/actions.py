@@ -74,9 +74,17 @@ class Attempt:
 
     def _results(self, play: Play) -> dict[str, Any]:
         found = {name: _plain(value) for name, value in play.results.items() if name != "takes"}
-        for name in found:
-            self.usual.setdefault(name, ABSENT)
+        for name, value in found.items():
+            if name not in self.usual:
+                self.usual[name], self.scales[name] = ABSENT, self._scale_of(value)
         return found
+
+    def _scale_of(self, value: Any) -> Scale | None:
+        """So that results are listed in their scale's order, or their table's."""
+        rulesets = self.world.rules.rulesets
+        columns = (type_.scale for ruleset in rulesets for table in ruleset.tables.values() for type_ in table.types)
+        scales = (*(scale for ruleset in rulesets for scale in ruleset.scales.values()), *columns)
+        return next((scale for scale in scales if scale and value in scale.values), None)
 
     def measures(self, tallies: dict[str, dict[Any, int]], total: int, trials: int) -> dict[str, Measure]:
         """A number that was not reported counts as 0."""

@@ -160,7 +160,7 @@ class Explorer:
 
     def _sets(self, pool: Pool) -> Choices:
         if ("sets", pool) not in self.known:
-            sets, total = kept_sets(pool, self._depth(pool), self.budget)
+            sets, total = kept_sets(pool._replace(keep=None), self._depth(pool), self.budget)
             self.known["sets", pool] = list(sets.items()), total
         return self.known["sets", pool]
 

@@ -93,8 +93,10 @@ class States:
         if isinstance(value, Member):
             return _Names(True, (fold(value.name),))
         if slot.key.endswith(" roll") and value is not ABSENT:
-            return value[0], tuple(Rolled(each.pool, 0, tuple(each.faces)) for each in value[1] if each.faces)  # pyright: ignore
-        return _Names(False, tuple(fold(member.name) for member in value)) if isinstance(value, tuple) else value  # pyright: ignore
+            return value[0], tuple(Rolled(each.pool, 0, tuple(each.faces)) for each in value[1] or () if each.faces)  # pyright: ignore
+        if isinstance(value, tuple) and value and isinstance(value[0], Member):
+            return _Names(False, tuple(fold(member.name) for member in value))  # pyright: ignore
+        return value  # pyright: ignore[reportUnknownVariableType]
 
     def encode(self, slots: list[_Slot]) -> int:
         """The bits of some slots, for what the world holds now."""

@@ -55,12 +55,13 @@ def _adjust(world: World, step: Adjust, member: Member, entry: Entry, wanted: in
     else:
         floor = 0 if low is None and (step.verb == "spend" or wanted is None) else low
         if step.verb == "spend" and wanted is not None and old - wanted < (floor or 0):
-            world.play.refuse(step.span, lambda doing: (f"{doing} costs {wanted} {entry.name}, but {member} has {old}.", []))
+            aside = " before modifiers" * (entry.sort != "pool" and entry.root in member.kind.modifiers)
+            world.play.refuse(step.span, lambda doing: (f"{doing} costs {wanted} {entry.name}, but {member} has {old}{aside}.", []))
         new = floor or 0 if wanted is None else old - wanted
         new = bounded(new if floor is None else min(old, max(new, floor)), step.span)
     if new != old:
         world.write(member, member.values, entry.key, new)
-    if world.play.trace is not None and not step.quiet and (new != old or wanted):
+    if world.play.trace is not None and not step.quiet and new != old:
         moved = abs(new - old)
         name = entry.singular if moved == 1 and entry.singular else entry.name
         short = f", not {wanted}, as it stops at {new}" if wanted is not None and moved != wanted else ""

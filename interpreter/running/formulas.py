@@ -199,6 +199,11 @@ def _rank(expr: r.Rank) -> Code:
     return lambda frame: ranks[value(frame)]
 
 
+def _stepped(expr: r.Stepped) -> Code:
+    start, steps, scale = compile_formula(expr.start), compile_formula(expr.steps), expr.scale
+    return lambda frame: scale.values[max(0, min(scale.ranks[start(frame)] + steps(frame), len(scale.values) - 1))]
+
+
 def _picked(expr: r.Picked) -> Code:
     selector = compile_formula(expr.selector)
     options = {name: compile_formula(option) for name, option in expr.options}
@@ -386,7 +391,13 @@ def _dice(expr: e.Dice) -> Code:
 def _counted(expr: e.Counted) -> Code:
     assert isinstance(expr.roll, r.Local)
     key, faces = roll_key(expr.roll.entry), _face_range(expr.test)
-    return lambda frame: sum(rolled.showing(faces(frame)) for rolled in frame.locals[key][1])
+
+    def counted(frame: Frame) -> int:
+        if (rolls := frame.locals[key][1]) is None:
+            raise error(f"The rules look at each die of {expr.roll.span.text}, so its total is not enough.", None, "Give the faces.")
+        return sum(rolled.showing(faces(frame)) for rolled in rolls)
+
+    return counted
 
 
 COMPILERS: dict[type[e.Expr], Callable[[Any], Code]] = {
@@ -415,6 +426,7 @@ COMPILERS: dict[type[e.Expr], Callable[[Any], Code]] = {
     r.Group: _group,
     r.Cell: _cell,
     r.Rank: _rank,
+    r.Stepped: _stepped,
     r.Picked: _picked,
     r.Unrolled: _unrolled,
     r.Mention: _mention,

@@ -8,6 +8,7 @@ from ...grammar import expressions as e
 from ..model import Entry
 from ..model import resolved as r
 from ..wording import Voice, join
+from ..wording.english import is_plural, possessive
 from ..wording.voice import ATOM, Phrase
 from . import values
 from .formulas import compile_formula
@@ -22,9 +23,10 @@ class Reason(NamedTuple):
     how: str = ""
     parts: "tuple[Reason, ...]" = ()
     variant: str = ""
+    is_bonus: bool = False
 
     def lines(self, indent: str = "") -> list[str]:
-        head = f"{self.value} {self.label}" if self.value[:1] in "+-" and not self.how else f"{self.label}: {self.value}"
+        head = f"{self.value} {self.label}" if self.is_bonus else f"{self.label}: {self.value}"
         text = head + (f" = {self.how}" if self.how else "") + (f" [{self.variant}]" if self.variant else "")
         return [indent + text, *(line for part in self.parts for line in part.lines(indent + "  "))]
 
@@ -50,12 +52,17 @@ class TableVoice(Voice):
     def known(self, expr: e.Expr) -> object:
         return self.peek(expr) if r.is_constant(expr) and not self.numbers else super().known(expr)
 
+    def substituted(self, expr: e.Expr) -> e.Expr:
+        """With its number beside it, a quiet value needs no spelling out."""
+        return expr if self.numbers and not r.is_random(expr) else super().substituted(expr)
+
     def reading(self, expr: r.Read | r.Local, words: str) -> Phrase:
         value = self.peek(expr) if self.numbers or r.is_constant(expr) else None
         if value is None or expr.entry.type.sort in ("list", "flag", "choice", "text"):
             return words, ATOM
         if isinstance(value, Member):
             return str(value), ATOM
+        words = expr.entry.name if isinstance(expr, r.Read) and expr.entry.quiet else words
         return f"{words} {self.value(value)}" if self.numbers else self.value(value), ATOM
 
     def who(self, expr: e.Expr) -> str:
@@ -90,7 +97,7 @@ def explain_bonus(bonus: values.Active, amount: str, member: Member | None) -> R
     """A modifier with its source."""
     modifier, frame = bonus
     voice = TableVoice(frame)
-    sources = [f"{modifier.type} bonus"] if modifier.type else []
+    sources: list[str] = []
     if not isinstance(modifier.amount, e.Constant):
         amount_is = modifier.amount.terms[0][1] if isinstance(modifier.amount, e.Sum) and len(modifier.amount.terms) == 1 else modifier.amount
         sources.append((voice.place(amount_is) if isinstance(amount_is, r.Read) else voice.formula(amount_is)) + ",")
@@ -101,7 +108,8 @@ def explain_bonus(bonus: values.Active, amount: str, member: Member | None) -> R
         sources.append(f"from {frame.me}")
     if modifier.condition:
         sources.append(f"as {voice.condition(modifier.condition)}")
-    return Reason(" ".join(sources).removesuffix(",") or "always", amount, variant=modifier.span.source.variant)
+    sources += [f"(type {modifier.type})"] if modifier.type else []
+    return Reason(" ".join(sources).removesuffix(",") or "always", amount, variant=modifier.span.source.variant, is_bonus=True)
 
 
 def shown(world: World, member: Member, entry: Entry) -> Any:
@@ -121,10 +129,10 @@ def unmet(frame: Frame, condition: e.Expr, worded: e.Template | None = None) -> 
     """The condition in words, and the actual values that keep it from holding."""
     explainer = _Explainer()
     reasons = [explainer.leaf(*leaf) for leaf in _blamed(frame, condition, True)]
-    facts = list({reason.label: reason for reason in reasons if reason}.values())
+    facts = list({(reason.label, reason.value): reason for reason in reasons if reason}.values())
     voice = TableVoice(frame, numbers=False)
     words = voice.text(worded) if worded else voice.condition(condition)
-    actual = join(f"{fact.label} is {fact.value}" for fact in facts)
+    actual = join(f"{fact.label} {'are' if is_plural(fact.label) and not fact.value[:1].isdigit() else 'is'} {fact.value}" for fact in facts)
     return f"{words}, but {actual}" if actual else words, [fact for fact in facts if fact.how or fact.parts]
 
 
@@ -136,11 +144,12 @@ def _blamed(frame: Frame, expr: e.Expr, wanted: bool) -> Iterator[tuple[Frame, e
         for operand in expr.operands:
             if voice.peek(operand) is (not wanted):
                 yield from _blamed(frame, operand, wanted)
-    elif isinstance(expr, r.Read) and expr.owner and not expr.arguments and expr.entry.sort == "derived":
+    elif isinstance(expr, r.Read) and expr.owner and expr.entry.sort == "derived":
         owner: Member = voice.peek(expr.owner)
-        formula = owner.kind.entries[expr.entry.key].value
-        assert formula
-        yield from _blamed(Frame(frame.world, owner), formula, wanted)
+        entry = owner.kind.entries[expr.entry.key]
+        assert entry.value
+        given = {parameter.key: voice.peek(argument) for parameter, argument in zip(entry.parameters, expr.arguments, strict=True)}
+        yield from _blamed(Frame(frame.world, owner, given), entry.value, wanted)
     else:
         yield from ((frame, leaf) for leaf in _leaves(frame, expr) if not r.is_constant(leaf))
 
@@ -159,7 +168,7 @@ def _taken(frame: Frame, expr: e.Expr) -> e.Expr:
 
 def _leaves(frame: Frame, expr: e.Expr) -> Iterator[e.Expr]:
     expr = _taken(frame, expr)
-    if isinstance(expr, r.Read | r.Local | r.Under | e.Aggregate | e.Filter | e.Cap):
+    if isinstance(expr, r.Read | r.Local | r.Under | r.Cell | e.Aggregate | e.Filter | e.Cap):
         yield expr
     else:
         for child in e.children(expr):
@@ -196,7 +205,7 @@ class _Explainer:
         entry = member.kind.entries[expr.entry.key] if member else expr.entry
         arguments = tuple(voice.peek(argument) for argument in expr.arguments)
         label = entry.name + (f" for {join(map(voice.value, arguments))}" if arguments else "")
-        return self.entry(frame, member, entry, label if member in (None, frame.me) else f"{member}'s {label}", arguments)
+        return self.entry(frame, member, entry, label if member in (None, frame.me) else f"{possessive(str(member))} {label}", arguments)
 
     def entry(self, asking: Frame, member: Member | None, entry: Entry, label: str, arguments: tuple[Any, ...]) -> Reason:
         world = asking.world
@@ -227,5 +236,5 @@ class _Explainer:
 
     def parts(self, frame: Frame, expr: e.Expr) -> tuple[Reason, ...]:
         """Only the values that have more to tell than the number already shown in the formula."""
-        reasons = (self.read(frame, leaf) for leaf in _leaves(frame, expr) if isinstance(leaf, r.Read) and leaf.entry.sort != "pool")
+        reasons = (self.read(frame, leaf) for leaf in _leaves(frame, expr) if isinstance(leaf, r.Read) and leaf.entry.sort != "pool" and not leaf.entry.quiet)
         return tuple(reason for reason in reasons if reason and (reason.how or reason.parts or reason.variant))

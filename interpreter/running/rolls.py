@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...grammar import error
+from ...grammar import error, limits
 from ...grammar import expressions as e
 from ...grammar.lines import Line
 from ..dice import OpenSum, Rolled
@@ -46,13 +46,16 @@ def _term_reason(frame: Frame, term: e.Expr, value: str, rolls: list[Rolled]) ->
     if not rolls:
         return explain_formula(frame, term, "", value)
     pools = " and ".join(_pool_in_words(rolled) for rolled in rolls)
-    name = "" if isinstance(term, e.Dice) else f"{TableVoice(frame).formula(term)}: "
-    return Reason(f"{name}{pools} showing {faces_in_words(rolls)}", value)
+    named = isinstance(term, r.Read | r.Local) and not term.entry.quiet
+    rest = abs(int(value)) - abs(sum(rolled.total for rolled in rolls))
+    extra = "" if not rest else f", then {_spell(rest, True)}" if isinstance(term, r.Read | r.Local | e.Conditional) else f", in {TableVoice(frame).formula(term)}"
+    return Reason(f"{f'{TableVoice(frame).place(term)}: ' * named}{pools} showing {faces_in_words(rolls)}{extra}", value)
 
 
 def _pool_in_words(rolled: Rolled) -> str:
     pool = rolled.pool
-    keeping = "" if pool.keep is None else f" keeping the {'lowest' if pool.lowest else 'highest'} {pool.keep},"
+    keeping = "" if pool.keep is None else f" keeping the {'lowest' if pool.lowest else 'highest'} {min(pool.keep, pool.size) if pool.explode != 'exploding' else pool.keep},"
+    keeping += "" if pool.counting is None else f" counting {Voice().span(*(end if abs(end) < limits.LARGEST else None for end in (pool.counting.start, pool.counting.stop - 1)))},"
     return f"{'' if pool.size == 1 else pool.size}{pool.die}{keeping}"
 
 
@@ -103,7 +106,7 @@ def compile_roll(step: Rolling, compile_block: Callable[[tuple[Line, ...]], Step
             if outcome and outcome.span.source.variant:
                 band += f" [{outcome.span.source.variant}]"
             name = step.table.name if step.table else step.entry.name if step.entry else ""
-            comparison = "against" if step.comparison == "over" else step.comparison
+            comparison = {"over": "to beat", "under": "aiming below", "at or under": "aiming at or below"}.get(step.comparison or "", step.comparison)
             play.note(RollNote(name, total, tuple(parts), comparison, target_reason, succeeded, margin, band))
         result = _look_up(frame, step, total) if step.table else total
         if step.entry:
@@ -134,14 +137,14 @@ def judge(step: Rolling, total: int, target: int, natural: int | None) -> tuple[
     return succeeded, margin, None
 
 
-def _compile_total(step: Rolling) -> Callable[[Frame, list[Reason] | None], tuple[Any, list[Rolled]]]:
+def _compile_total(step: Rolling) -> Callable[[Frame, list[Reason] | None], tuple[Any, list[Rolled] | None]]:
     terms, opponent = compile_terms(step.total), compile_or(step.opponent, None)
 
-    def total_of(frame: Frame, parts: list[Reason] | None) -> tuple[Any, list[Rolled]]:
+    def total_of(frame: Frame, parts: list[Reason] | None) -> tuple[Any, list[Rolled] | None]:
         world = frame.world
         play = world.play
         overruled = bool(play.bonuses or play.totals) and _is_main(play, step)
-        rolls: list[Rolled] = []
+        rolls: list[Rolled] | None = None
         if overruled and play.totals:
             total = play.totals.pop(0)
             if parts is not None:

@@ -52,9 +52,9 @@ def perform(world: World, member: Member, action: Action, given: dict[str, Any],
     outer = play.doing
     play.doing = action.name if action.public or not outer else outer
     try:
-        if play.trace is None or (caller is member and not action.public):
+        if play.trace is None or (caller is member and action.quiet):
             return run_body(action, Frame(world, member), given)
-        with play.under(f"{member}: {action.name}", always=action.public):
+        with play.under(f"{member}: {action.name}", always=action.public or not action.quiet and caller is not member):
             return run_body(action, Frame(world, member), given)
     finally:
         play.doing = outer

@@ -68,7 +68,7 @@ def told(trace: list[tuple[int, Note]]) -> list[str]:
 
 
 class Change(NamedTuple):
-    """`term` is a value, an effect or a wait. A change that is not `direct` followed from the others."""
+    """`term` is a value, an effect or a wait, or "" for being in the game. A change that is not `direct` followed from the others."""
 
     member: str
     term: str
@@ -92,7 +92,8 @@ class Outcome(NamedTuple):
             changed = [change for change in self.changes if change.direct is direct]
             lines += [title] * bool(changed)
             for member, term, old, new, _ in changed:
-                lines.append(f"  {member + ': ' if member else ''}{term} {_spell(old)} -> {_spell(new)}")
+                what = f"{term} {_spell(old)} -> {_spell(new)}" if term else "joins the game" if new else "leaves the game"
+                lines.append(f"  {member}{': ' if term else ' '}{what}" if member else f"  {what}")
         return lines if self.changes else [*lines, "Nothing changed."]
 
     def __str__(self) -> str:

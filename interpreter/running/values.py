@@ -37,8 +37,8 @@ def code_of(entry: Entry) -> EntryCode:
     return entry.code
 
 
-def as_group(value: Any) -> tuple[Member, ...]:
-    return () if value is None else (value,) if isinstance(value, Member) else value
+def as_group(value: Any) -> tuple[Any, ...]:
+    return () if value is None else (value,) if isinstance(value, Member | str) else value
 
 
 def read(world: World, member: Member | None, entry: Entry, arguments: tuple[Any, ...] = ()) -> Any:

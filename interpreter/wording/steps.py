@@ -140,6 +140,14 @@ class StepVoice(Voice):
     def starts_a_term(self, word: str) -> bool:
         return False
 
+    def required(self, step: lines.Require) -> str:
+        """For a list of requirements. An either-or is usually clearer in the words of its author's refusal."""
+        if step.worded:
+            return self.text(step.worded)
+        if step.message and isinstance(step.condition, e.Logic) and step.condition.operator == "or":
+            return self._continuing(self.text(step.message))
+        return self.condition(step.condition)
+
     def _requirement(self, step: lines.Require) -> str:
         words = self.condition(step.condition)
         verb = re.search(r" (is|are|has|have) (not )?", words)
@@ -163,8 +171,11 @@ class StepVoice(Voice):
     def _ask(self, ask: Entry) -> str:
         name, type_ = self.strong(ask.name), ask.type
         default = self.formula(ask.value) if ask.value and self.known(ask.value) not in (0, False) and not self._is_nobody(ask.value) else ""
+        if type_.scale and type_.sort == "list":
+            return f"choose the {name}: any of {join(type_.scale.values)}"
         if type_.scale:
-            return f"choose the {name}: {join(type_.scale.values, 'or')}"
+            usual = f" (usually {default})" if default and default != type_.scale.values[0] else ""
+            return f"choose the {name}: {join(type_.scale.values, 'or')}{usual}"
         if type_.kind:
             kind = "" if type_.kind.name in (ask.name, ask.singular) or not type_.kind.parent else f", {article(type_.kind.name)} {self.term(type_.kind)}"
             if type_.sort == "list":
@@ -208,6 +219,8 @@ class StepVoice(Voice):
         if step.amount is None:
             return f"{verb} all {join(names)}"
         amount, tightness = self.phrase(step.amount)
+        if step.verb == "spend" and count is None:
+            return f"{verb} {join(f'{self.formula(step.amount, ATOM)} {name}' for name in names)}"
         if count is not None or (isinstance(self.substituted(step.amount), e.Dice) and tightness == ATOM):
             return f"{verb} {join(f'{amount} {name}' for name in names)}"
         return f"{verb} {join(names)} equal to {self.the(step.amount)}"
@@ -222,6 +235,8 @@ class StepVoice(Voice):
         if step.value is None:
             default = place.entry.value
             return f"{self.place(place)} goes back to {self.formula(default)}" if default else self._now(e.State(step.span, place, "empty" if place.entry.type.sort == "list" else "given"), place.entry.type.sort == "list")
+        if isinstance(step.value, r.Stepped) and self.place(step.value.start) == self.place(place):
+            return f"move {self.place(place)} {self.steps(step.value, 'up', 'down')}"
         known = self.known(step.value)
         if place.entry.sort == "pool" and known == 0:
             return self._adjust(lines.Adjust(step.span, "lose", None, (place,)))
@@ -351,13 +366,14 @@ class StepVoice(Voice):
 
     def _given(self, step: s.Creating) -> str:
         kind = self.term(step.kind, plural(step.kind.name) if step.count else "")
+        shown = step.kind.base if is_plural(step.kind.name) else step.kind
         if step.count:
             text = f"the {step.entry.name} are {self.formula(step.count, SUM)} {kind}"
         else:
-            text = f"{step.entry.name} is {article(step.kind.base.name)} {self.term(step.kind.base)}" + f" of {kind}" * step.kind.preset
+            text = f"{step.entry.name} is {article(shown.name)} {self.term(shown)}" + f" of {kind}" * (shown is not step.kind)
         plain = [(entry, self.formula(value, SUM)) for entry, value in step.settings if entry.type.sort != "flag"]
         flags = [entry.name if self.known(value) else f"not {entry.name}" for entry, value in step.settings if entry.type.sort == "flag"]
-        return text + (f" ({join(flags)})" if flags else "") + (f" with {join(f'{entry.name} {value}' for entry, value in plain)}" if plain else "")
+        return text + (f" ({join(flags)})" if flags else "") + (f" with {join(f'{entry.name} {value}' if entry.type.sort == 'number' else f'{value} as the {entry.name}' for entry, value in plain)}" if plain else "")
 
 
 def is_a_roll(name: str) -> bool:

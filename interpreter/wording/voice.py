@@ -70,7 +70,7 @@ class Voice:
         if isinstance(value, int | Fraction):
             return (self.minus if value < 0 else "+" if signed else "") + str(abs(value))
         if isinstance(value, tuple):
-            return join(map(str, value)) or "nobody"  # pyright: ignore[reportUnknownArgumentType]
+            return join(map(str, value)) or "none"  # pyright: ignore[reportUnknownArgumentType]
         return "none" if value is None else str(value)
 
     def formula(self, expr: e.Expr, within: int = CLAUSE) -> str:
@@ -86,7 +86,11 @@ class Voice:
 
     def text(self, template: e.Template) -> str:
         text = said = ""
-        for part in template.parts:
+        for part, following in zip(template.parts, (*template.parts[1:], ""), strict=False):
+            if isinstance(part, r.Actor) and self.actor == "you" and isinstance(following, str) and re.match(r" \w+s\b", following):
+                # The author's verb agrees with a third person.
+                text += f"{'the' if text.strip() else 'The'} {part.kind.name}"
+                continue
             if isinstance(part, str) and said and part.startswith(("'s", "’s")):
                 text, part = text.removesuffix(said) + possessive(said), part[2:]
             said = "" if isinstance(part, str) else self.cited(part)
@@ -120,6 +124,8 @@ class Voice:
                 return self._cell(expr), ATOM
             case r.Rank():
                 return self.phrase(expr.value)
+            case r.Stepped():
+                return f"{self.steps(expr, 'above', 'below')} {self.formula(expr.start)}", CLAUSE
             case r.Unrolled():
                 return self.phrase(expr.dice)
             case e.Sum():
@@ -177,6 +183,15 @@ class Voice:
     def is_member(self, expr: e.Expr) -> bool:
         return isinstance(expr, r.Actor) or (isinstance(expr, r.Read | r.Local) and expr.entry.type.sort == "member")
 
+    def steps(self, expr: r.Stepped, up: str, down: str) -> str:
+        count, sign = expr.steps, 1
+        if isinstance(count, e.Sum) and len(count.terms) == 1:
+            sign, count = count.terms[0]
+        if isinstance(count, e.Arithmetic) and count.operator == "minimum" and self.known(count.right) == 0:
+            count = count.left
+        known = self.known(count)
+        return f"{self.formula(count, ATOM)} step{'s' * (known != 1)} {up if sign > 0 else down}"
+
     def picked(self, expr: r.Picked) -> str:
         return f"the chosen {self.place(expr.selector)}"
 
@@ -189,15 +204,17 @@ class Voice:
         key, table = self.who(cell.key) if isinstance(cell.key, r.Read | r.Local) and self.is_unknown(cell.key) else self.formula(cell.key, SUM), cell.table
         if cell.column is None:
             return f"the total of the {self.term(table)} row for {key}"
-        return f"the {self.term(table, table.columns[cell.column] if len(table.columns) > 1 else '')} for {key}"
+        if len(table.columns) > 1:
+            return f"the {table.columns[cell.column]} that {self.term(table)} gives for {key}"
+        return f"the {self.term(table)} for {key}"
 
     def _sum(self, expr: e.Sum) -> Phrase:
         if len(expr.terms) == 2 and expr.terms[1][0] < 0 and all(isinstance(term, r.Rank) for _, term in expr.terms):
             high, low = (self.formula(term) for _, term in expr.terms)
             return f"the steps by which {high} exceeds {low}", ATOM
         text = ""
-        for sign, term in expr.terms:
-            words = self.operand(term, PRODUCT)
+        for at, (sign, term) in enumerate(expr.terms, 1):
+            words = self.operand(term, PRODUCT) if at == len(expr.terms) else self._closed(term, PRODUCT)
             if words.startswith(self.minus):
                 sign, words = -sign, words.removeprefix(self.minus)
             text += f" {self.minus if sign < 0 else '+'} {words}" if text else (self.minus if sign < 0 else "") + words
@@ -216,6 +233,13 @@ class Voice:
             return f"{self.formula(core, within)} ({bounds})"
         return f"({text})"
 
+    def _closed(self, expr: e.Expr, within: int) -> str:
+        """An operand with more after it. One that ends in "for Level" is bracketed, or the rest would seem part of that."""
+        words = self.operand(expr, within)
+        last = self.substituted(expr.right if isinstance(expr, e.Arithmetic) else expr)
+        is_open = isinstance(last, r.Cell | e.Template) or (isinstance(last, e.Aggregate) and last.value) or getattr(last, "arguments", None)
+        return f"({words})" if is_open and self.known(last) is None and "(" not in words and " " in words else words
+
     def _bounded(self, expr: e.Expr) -> tuple[e.Expr, str]:
         bounds: list[str] = []
         while isinstance(expr, e.Arithmetic) and expr.operator.startswith("m"):
@@ -228,10 +252,13 @@ class Voice:
             core, bounds = self._bounded(expr)
             return f"{self.formula(core, SUM if isinstance(core, e.Conditional) else CLAUSE)}, {bounds}", CLAUSE
         sign = self.times if expr.operator == "*" else self.divided
-        return f"{self.operand(expr.left, PRODUCT)} {sign} {self.operand(expr.right, ATOM)}", PRODUCT
+        if expr.operator == "/" and isinstance(expr.left, e.Constant) and isinstance(expr.right, e.Constant):
+            return f"{self.formula(expr.left)}/{self.formula(expr.right)}", ATOM
+        return f"{self._closed(expr.left, PRODUCT)} {sign} {self.operand(expr.right, ATOM)}", PRODUCT
 
     def _conditional(self, expr: e.Conditional) -> str:
-        case = f"{self.formula(expr.value)} if {self.condition(expr.condition)}"
+        value, condition = self.formula(expr.value), self.condition(expr.condition)
+        case = f"{value} (if {condition})" if ", " in value and "(" not in condition else f"{value} if {condition}"
         if expr.otherwise is None:
             return case
         return f"{case}; {'' if isinstance(expr.otherwise, e.Conditional) else 'otherwise '}{self.formula(expr.otherwise)}"

@@ -4,7 +4,7 @@ import { doAction } from "./doing.js";
 import { button, el } from "./dom.js";
 import { explain, startEffect } from "./gm.js";
 
-const MOST_PIPS = 20;
+const MOST_PIPS = 10;
 
 export function card(game, member) {
   const key = (...parts) => ({ "data-key": JSON.stringify([member.name, ...parts]) });

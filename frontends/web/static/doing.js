@@ -36,7 +36,9 @@ function openForm(game, request, about, firstReply) {
     el("details", { open: Boolean(about.refusal) }, el("summary", {}, "Overrule"), el("div.form", {}, rollOptions, force.node)),
   );
   const overrides = () => ({ bonus: Number(bonus.value) || 0, reason: reason.value, total: total.value ? Number(total.value) : null, force: force.box.checked });
-  const firstAnswers = () => Object.fromEntries(Object.entries(readAll(asks)).filter(([, value], at) => value.length || about.asks[at].required || Array.isArray(value)));
+  // An answer that is left at its default is sent empty, which keeps it out of the story.
+  const untouched = asks.map((each) => String(each.read()));
+  const firstAnswers = () => Object.fromEntries(asks.map((each, at) => [each.name, String(each.read()) === untouched[at] ? "" : each.read()]));
 
   const weigh = latest(async (isStale) => {
     if (!about.rolls || !chances.isConnected) return;

@@ -60,7 +60,7 @@ export async function swapRules(game) {
       needed.clear();
       look();
     };
-    const choices = [["", "Set aside until you swap back"], ...kinds.map((each) => [each, each === kind && !plan.kinds[member] ? `${each} (likeliest)` : each])];
+    const choices = [["", "Nothing: set aside"], ...kinds.map((each) => [each, each === kind && !plan.kinds[member] ? `${each} (likeliest)` : each])];
     const carry = Object.entries(plan.kinds[member] ? fields : {}).map(([field, value]) => {
       const { box, node } = tick(`Carry over ${field} (${value})`, `${member}'s ${field}` in plan.carry);
       box.dataset.key = `carry ${member} ${field}`;
@@ -72,7 +72,7 @@ export async function swapRules(game) {
       };
       return node;
     });
-    return el("div.form", {}, labelled(`${member} becomes`, select(choices, plan.kinds[member], { onchange: choose, "data-key": `kind ${member}` })), carry);
+    return el("div.form.wider", {}, labelled(`${member} becomes`, select(choices, plan.kinds[member], { onchange: choose, "data-key": `kind ${member}` })), carry);
   }
 
   const look = latest(async (isStale) => {

@@ -54,7 +54,7 @@ export function table(page, file) {
 
   const loadLog = latest(async () => {
     game.history = await game.ask("log");
-    const entries = game.history.entries.map((entry) => el("li", {}, el("h3", {}, entry.title), story(entry.story.map((line) => line.replace(/^ {2}(?=.*)/, line.includes(" -> ") ? "  " : "")))));
+    const entries = game.history.entries.map((entry) => el("li", {}, el("h3", {}, entry.title), story(entry.story.map((line) => (line.includes(" -> ") ? line : line.replace(/^ {2}/, ""))))));
     fill(log, entries.length ? entries : el("li.quiet", {}, "Nothing has happened yet."));
     showTools();
   });
