@@ -101,7 +101,7 @@ def _identify(item: Item, kind: Kind | None, section: str) -> tuple[str, Hashabl
         return f"{owner}requirements", ("requires", owner)
     if isinstance(item, Passage):
         return item.title or f"The text of {section or 'the introduction'}", ("text", item.title or section)
-    label = {Handler: f"{item.name}, for {kind and kind.name}", Entry: owner + item.name, Story: f"The scenario {item.name}"}
+    label: dict[type, str] = {Handler: f"{item.name}, for {kind and kind.name}", Entry: owner + item.name, Story: f"The scenario {item.name}"}
     return label.get(type(item), item.name), (type(item).__name__, owner, item.key)
 
 

@@ -46,7 +46,7 @@ def as_text(results: Results, series: Sequence[str]) -> str:
     if sweeps := _sweeps(results):
         for title, table in sweep_tables(sweeps, series, 2):
             lines += ["", *([title] if title else []), *_aligned([list(table.header), *([plain(cell) for cell in row] for row in table.rows)])]
-    for name, measures in {} if sweeps else _by_measure(results).items():
+    for name, measures in () if sweeps else _by_measure(results).items():
         summaries = [f"{f'{label}: ' * (len(measures) > 1)}{text}" for label, m in zip(series, measures, strict=True) if (text := summary(m, 2))]
         lines += ["", f"{name}{': ' * bool(summaries)}{'; '.join(summaries)}", *_measure_rows(measures, series)]
     seeds = {odds.seed for odds in _cases(results) if odds.trials}

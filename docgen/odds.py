@@ -59,13 +59,16 @@ def rows_of(measures: Sequence["Measure"], most: int) -> list[tuple[str, list[An
     for value in values:
         runs.setdefault(-1 if value < low else int((min(value, high + width) - low) // width), []).append(value)
 
-    def label(run: list[Any]) -> str:
-        first, last = _spell(run[0]), _spell(run[-1])
-        if len(run) > 1 and run[0] < low:
-            return f"{last} or less"
-        return first if len(run) == 1 else f"{first} or more" if run[-1] == values[-1] > high else f"{first} to {last}"
+    def label(number: int, run: list[Any]) -> str:
+        first, last = low + number * width, low + (number + 1) * width - 1
+        if number < 0:
+            return _spell(run[0]) if len(run) == 1 else f"{_spell(run[-1])} or less"
+        if run[-1] > last:
+            return _spell(run[0]) if len(run) == 1 else f"{_spell(run[0])} or more"
+        first, last = (first, min(last, values[-1])) if isinstance(run[0], int) and isinstance(low, int) else (run[0], run[-1])
+        return _spell(first) if first == last else f"{_spell(first)} to {_spell(last)}"
 
-    return [(label(run), run) for run in runs.values()]
+    return [(label(number, run), run) for number, run in runs.items()]
 
 
 def chart_of(name: str, measures: Sequence["Measure"], series: Sequence[str], most: int, places: int = 1) -> Chart:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
 
-from ..grammar import lines
+from ..grammar import RetinueError, lines
 from ..interpreter.caching import remembered
 from ..interpreter.model import (
     Action,
@@ -75,7 +75,7 @@ class Book:
         owner: Kind | None = None
         while at < len(items):
             item, kind = items[at]
-            rest = (each for each, its_kind in takewhile(lambda pair, kind=kind: pair[1] is kind, (items[i] for i in range(at + 1, len(items)))))
+            rest = (each for each, _ in takewhile(lambda pair, kind=kind: pair[1] is kind, (items[i] for i in range(at + 1, len(items)))))
             run: list[Item] = []
             if not self.is_printed(item):
                 prose_only = item.steps if isinstance(item, Action) and not item.quiet else ()
@@ -142,7 +142,12 @@ class Book:
         def figures() -> list[Block]:
             from ..interpreter.odds import scenario_odds
 
-            return odds_blocks(scenario_odds(rules, chart.name, chart.pinned, seed=0, seconds=_ODDS_SECONDS))
+            try:
+                return odds_blocks(scenario_odds(rules, chart.name, chart.pinned, seed=0, seconds=_ODDS_SECONDS))
+            except RetinueError:
+                if not chart.inherited:
+                    raise
+                return [Paragraph(words("This cannot be played out under these rules."), "small")]
 
         lead = (block._replace(leads=True) if isinstance(block, Paragraph) else block for block in described)
         key = repr((self.rules.fingerprint, self.ruleset.title, chart.name, chart.pinned))

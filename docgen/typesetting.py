@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache
 from itertools import groupby
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..grammar import RetinueError, error
@@ -57,7 +58,7 @@ def typeset(source: str, png: bool) -> list[bytes]:
         def fit() -> dict[int, list[float]]:
             return _fit(lambda fitting: json.loads(compiler(fitting).eval(_MARKS)))
 
-        fitting = {} if "<mark>" not in source else fit() if system_fonts else remembered("fitting", source + typst.__version__, fit)
+        fitting = {} if "<mark>" not in source else fit() if system_fonts else remembered("fitting", source + str(Path(typst.__file__).stat().st_mtime_ns), fit)
         # Only the strict standard makes a missing character an error, so it is checked for PNG too.
         pdf = compiler(fitting).compile(format="pdf", pdf_standards=["ua-1"])
         pages = compiler(fitting).compile(format="png", ppi=144) if png else pdf

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from lark import Token, Tree
+from lark import Token
 
 from . import expressions as e
 from . import limits, lines
@@ -64,16 +64,15 @@ class Builder:
         self.template = template
 
     def build(self, tree: Any, depth: int = 0) -> Any:
-        if not isinstance(tree, Tree):
+        if not hasattr(tree, "children"):
             return tree
         span = Span(self.source, tree.meta.start_pos, tree.meta.end_pos)
-        branch: Any = tree
         rule = str(tree.data)
         if rule == "add":
-            return self._sum(span, branch, depth)
+            return self._sum(span, tree, depth)
         if depth > 2 * limits.NESTING:
             raise error("This line is nested too deeply.", span, "Give its parts names.")
-        children = [self.build(child, depth + 1) for child in branch.children]
+        children = [self.build(child, depth + 1) for child in tree.children]
         if rule.endswith("_word") or rule in ("outcome", "direction", "sign", "side"):
             return " ".join(children)
         return (_DIRECT.get(rule) or getattr(self, rule))(span, *children)

@@ -81,7 +81,7 @@ _PATTERNS = {
     "+": "+2 to AC when Guards is above 0",
     "-": "-2 to AC when Guards is 0",
 }
-_SORTS = {"TERM": "a Capitalised name", "NUMBER": "a number", "UNIT": "rounds, minutes, hours, days or weeks", "STRING": "text in quotes"}
+_SORTS = {"TERM": "a Capitalised name", "NUMERAL": "a number", "UNIT": "rounds, minutes, hours, days or weeks", "STRING": "text in quotes"}
 Advice = tuple[str, str] | None
 
 
@@ -182,15 +182,15 @@ def _symbols(at: _Stumble) -> Advice:
             return "A roll names its target in words.", 'Write "against" if a tie succeeds, or "over" if it fails.'
         if "is" in at.expected or before.among("is"):
             return f'"{word.text}" is written in words.', f'Write "{words.removeprefix("is ") if before.among("is") else words}".'
-    if before.among("+") and word.among(":") and at.word(-2).sort == "NUMBER":
+    if before.among("+") and word.among(":") and at.word(-2).sort == "NUMERAL":
         word, before = before, at.word(-2)
-    if word.among("+", "-") and before.sort == "NUMBER" and "or more" in at.expected:
-        if after.sort == "NUMBER":
+    if word.among("+", "-") and before.sort == "NUMERAL" and "or more" in at.expected:
+        if after.sort == "NUMERAL":
             at.cover(before, after)
             return 'A range is written with "to".', f"Write {before.text} to {after.text}."
         at.cover(before, word)
         return "An open range is written in words.", f"Write {before.text} or {'more' if word.text == '+' else 'less'}."
-    if word.among("or", ",") and "or more" in at.expected and after.sort == "NUMBER":
+    if word.among("or", ",") and "or more" in at.expected and after.sort == "NUMERAL":
         return 'A range is written with "to".', f"Write {before.text} to {after.text}."
     if word.sort == "TERM" and at.words[0].among("gain", "lose", "spend") and at.position > 2:
         link = "to" if at.words[0].among("gain") else "from"
@@ -205,8 +205,8 @@ def _field_without_type(at: _Stumble) -> Advice:
         return None
     name, word = at.word(-2).text, at.word()
     rest = at.span.source.text[word.start : at.words[-1].end]
-    if word.sort in ("NUMBER", "DICE") or word.among("-", "+", "no"):
-        sort = "dice" if word.sort == "DICE" else "yes or no" if word.among("no") else "number"
+    if word.sort in ("NUMERAL", "THROW") or word.among("-", "+", "no"):
+        sort = "dice" if word.sort == "THROW" else "yes or no" if word.among("no") else "number"
         return f"{name} needs to say what sort of value it holds.", f"Write {name}: {sort} = {rest}"
     if word.sort == "END":
         return f"{name} needs to say what it is.", f'Write "{name}: number", or start the line with "kind", "action" or "table".'
@@ -223,12 +223,13 @@ def _other_word(at: _Stumble) -> Advice:
     for mend in _OTHER_WORDS.get(word.text, ()):
         first = mend.split()[0]
         if first in at.expected:
-            return f'"{word.text}" is not the word for this.', f'Write "{mend}".'
+            at.cover(word, at.word(1) if at.word(1).among("than") else word)
+            return f'"{at.span.text}" is not how the language says this.', f'Write "{mend}".'
     if word.among("let", "var", "define", "const") and at.position == 0:
         return f'A value needs no "{word.text}".', "Write it like this: Base DC is 12"
     if word.among("the") and "TERM" in at.expected:
         return '"the" is not needed here.', "Delete it."
-    if word.among("half", "double", "twice", "floor", "ceil") and "NUMBER" in at.expected:
+    if word.among("half", "double", "twice", "floor", "ceil") and "NUMERAL" in at.expected:
         return f'"{word.text}" is written as arithmetic.', "For example: Level / 2 rounded down, or 2 * Level."
     return None
 
@@ -241,8 +242,8 @@ def _names(at: _Stumble) -> Advice:
             last = at.words[-2] if at.words[-1].among(":") else at.words[-1]
             return "This needs quotes around it.", f'Write "{at.cover(at.words[1], last)}".'
     if before.sort == "TERM" and (at.position == 1 or (naming and at.position == 2)):
-        joins = word.among("and", "or", "to", "in", "a", "with", "at", "from", "-") and after.sort != "NUMBER"
-        if joins or word.sort in ("_APOSTROPHE", "NUMBER") and naming:
+        joins = word.among("and", "or", "to", "in", "a", "with", "at", "from", "-") and after.sort != "NUMERAL"
+        if joins or word.sort in ("_APOSTROPHE", "NUMERAL") and naming:
             last = next((w for w in reversed(at.words) if w.start < _name_end(at)), word)
             return "This name needs quotes around it.", f'Write "{at.cover(before, last)}".'
     if before.sort == after.sort == "TERM" and word.among("to", "in", "at", "with", "on") and at.start == "row":
@@ -280,7 +281,7 @@ def _anything_else(at: _Stumble) -> Advice:
         pattern = "A row reads like this: 1 to 4: 2"
     options = sorted(f'"{text}"' for text in at.expected if not text.isupper())
     options += [words for sort, words in _SORTS.items() if sort in at.expected]
-    if "NUMBER" in at.expected and "TERM" in at.expected and at.position:
+    if "NUMERAL" in at.expected and "TERM" in at.expected and at.position:
         needed = "It needs a number or a Capitalised name."
     else:
         needed = f"It needs {' or '.join(options)}." if 0 < len(options) <= 3 else ""
@@ -292,9 +293,9 @@ def _anything_else(at: _Stumble) -> Advice:
         return f'"{word.text}" is not dice or a number.', "For example: 2d6 + 1"
     if at.position == 0:
         return f'A line cannot start with "{word.text}".', pattern or 'Prose starts with ">", and game terms with a capital letter.'
-    if word.sort in ("TERM", "NUMBER", "DICE") and before.sort in ("TERM", "NUMBER", "DICE") and not pattern:
-        if word.sort == "DICE" and before.sort == "TERM":
-            return "A computed number of dice goes in brackets.", f"Write ({before.text}){word.text}."
+    if word.sort == "THROW" and before.sort == "TERM":
+        return "A computed number of dice goes in brackets.", f"Write ({before.text}){word.text}."
+    if word.sort in ("TERM", "NUMERAL", "THROW") and before.sort in ("TERM", "NUMERAL", "THROW") and not pattern:
         return f'Something is missing between "{before.text}" and "{word.text}".', "Join them with +, -, * or a comma."
     return f'"{at.span.text}" does not fit here.', f"{needed} {pattern}".strip()
 

@@ -21,7 +21,7 @@ STARTS = ["line", "row", "case", "expr"]
 _SLOT = re.compile(r"\\(?P<escaped>[{}])|(?<![{$])\{(?P<value>[^\W\d_][^{}\n]*|\"[^{}\n]*)\}(?!\})|\[\[(?P<link>[^][\n]+)\]\]")
 
 
-_LARK = Lark(
+_LARK: Any = Lark(
     GRAMMAR.read_text(encoding="utf-8"),
     parser="lalr",
     lexer="basic",
@@ -29,7 +29,7 @@ _LARK = Lark(
     propagate_positions=True,
     cache=str(folder / "grammar.pickle") if (folder := cache_folder()) else False,
 )
-_TERMINALS = {terminal.pattern.value: terminal.name for terminal in _LARK.terminals}
+_TERMINALS: dict[str, str] = {terminal.pattern.value: terminal.name for terminal in _LARK.terminals}
 
 
 def parse_words(source: Source, words: list[Word], start: str) -> Any:
@@ -47,7 +47,7 @@ def parse_words(source: Source, words: list[Word], start: str) -> Any:
         tree = parser.feed_eof()
     except UnexpectedToken:
         spellings = {terminal: text for text, terminal in _TERMINALS.items()}
-        expected = {spellings.get(terminal, terminal) for terminal in parser.accepts()}
+        expected = {spellings.get(terminal) or str(terminal) for terminal in parser.accepts()}
         raise explain(source, words, position, expected, set(_TERMINALS), start) from None
     return Builder(source, parse_template).build(tree)
 

@@ -18,8 +18,8 @@ _TOKEN = re.compile(
     rf"""[{SPACES}]*(?:
       (?P<COMMENT>\#.*)
     | (?P<STRING>"[^"\n]*"|["“”„][^"“”\n]*["“”])
-    | (?P<DICE>(?!DF|Df)(?i:{re.sub(r"[?]P<[a-z]+>", "?:", NOTATION.pattern)})(?!{_LETTER}))
-    | (?P<NUMBER>[0-9]+(?:\.[0-9]+)?)
+    | (?P<THROW>(?!DF|Df)(?i:{re.sub(r"[?]P<[a-z]+>", "?:", NOTATION.pattern)})(?!{_LETTER}))
+    | (?P<NUMERAL>[0-9]+(?:\.[0-9]+)?)
     | (?P<_APOSTROPHE>(?<![{SPACES}])['’‘][sS](?!{_LETTER})|(?<=[sS])['’])
     | (?P<side>or[{SPACES}]+(?:more|less)(?!{_LETTER}))
     | (?P<word>{_LETTER}+)
@@ -78,9 +78,9 @@ def _add_term(words: list[Word], term: Word) -> None:
 def _mark_negative_band(words: list[Word]) -> None:
     """Tell the band `-1 to 2:` from the modifier `-1 to AC`, which takes more lookahead than the parser has."""
     at = 1 if words and words[0].among("replace", "remove", "change") else 0
-    if len(words) < at + 3 or not words[at].among("-") or words[at + 1].sort != "NUMBER":
+    if len(words) < at + 3 or not words[at].among("-") or words[at + 1].sort != "NUMERAL":
         return
     after, *rest = words[at + 2 :]
-    to_number = after.among("to") and rest and (rest[0].sort == "NUMBER" or rest[0].among("-", "+"))
+    to_number = after.among("to") and rest and (rest[0].sort == "NUMERAL" or rest[0].among("-", "+"))
     if to_number or after.among(":", "or more", "or less"):
         words[at] = words[at]._replace(sort="_NEGATIVE")

@@ -1,7 +1,7 @@
 # A game of Followers on the Battlefield: Vex's people hold a tomb door against a necromancer's dead.
 # This file is the whole game: edit it whenever you like. With this file's name in place of GAME, try:
 #   retinue do GAME Guards attack Target=Risen Distance=20
-#   retinue do GAME Risen attack Target=Guards
+#   retinue do GAME Horrors attack Target=Sappers Distance=20
 #   retinue do GAME Ravagers attack Target=Necromancer
 #   retinue show GAME Vex
 # Once any of Vex's minions have died, "Vex attrition-test" says who stays.

@@ -90,7 +90,7 @@ def serve(start: str | None, port: int, no_open: bool) -> None:
         import webbrowser
 
         webbrowser.open(address)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    signal.signal(signal.SIGTERM, lambda _signal, _frame: sys.exit())
     server.run()
 
 

@@ -76,7 +76,7 @@ def button_chances(path: Path, names: list[str]) -> dict[str, dict[str, str]]:
             needed = [ask for ask in asks_in(action.steps).values() if ask.required]
             scale = needed[0].type.scale if len(needed) == 1 else None
             with suppress(RetinueError):
-                cases = [{needed[0].name: choice} for choice in scale.values[:8]] if scale else [] if needed else [{}]
+                cases: list[dict[str, str]] = [{needed[0].name: choice} for choice in scale.values[:8]] if scale else [] if needed else [{}]
                 odds = [interpreter.action_odds(game, member.name, action.name, case, seconds=_BUTTON_SECONDS) for case in cases]
                 if chances := sorted({text for each in odds if (text := _success(each))}, key=lambda text: (len(text), text)):
                     found.setdefault(member.name, {})[action.name] = " to ".join(dict.fromkeys((chances[0], chances[-1])))

@@ -12,12 +12,12 @@ _REQUIRED: Any = object()
 
 
 def asked(key: str, sort: type, default: Any = _REQUIRED) -> Any:
-    body: Any = request.get_json()
-    value: Any = body.get(key) if isinstance(body, dict) else None  # pyright: ignore
+    body = request.get_json()
+    value: Any = body.get(key) if hasattr(body, "get") else None
     if value is None and default is not _REQUIRED:
         return default
-    inside: list[Any] = list(value.values()) if type(value) is dict else value if type(value) is list else []  # pyright: ignore
-    if type(value) is not sort or any(isinstance(each, dict) for each in inside):
+    fits = sort is value.__class__
+    if not fits or (sort in (dict, list) and any(hasattr(each, "get") for each in (value.values() if sort is dict else value))):
         abort(400, f'"{key}" is missing, or of the wrong sort.')
     return value
 

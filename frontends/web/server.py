@@ -62,7 +62,8 @@ def _secure(response: Response) -> Response:
     response.headers.update(_HEADERS)
     if request.path.startswith("/api/") and response.mimetype == "text/html":
         response.mimetype = "application/octet-stream"
-    response.mimetype = _TYPES.get(Path(request.path).suffix, response.mimetype) if response.status_code == 200 else response.mimetype
+    elif response.status_code == 200 and (known := _TYPES.get(Path(request.path).suffix)):
+        response.mimetype = known
     return response
 
 

@@ -257,9 +257,13 @@ class _Checker:
         problems = self.context.problems
         before = len(problems)
         story.steps = check_block(Scope(self.context, story), line.body)
-        if story.sort == "example" and self.layered.borrowed_examples and problems[before:]:
+        if problems[before:] and (self.layered.borrowed_examples if story.sort == "example" else self.is_inherited(line)):
             story.problem = problems[before]
             del problems[before:]
+            if story.sort == "scenario":
+                message = f'The scenario "{story.name}" no longer fits these rules, so it is left out. {story.problem.message}'
+                self.context.warn(message, story.problem.span or story.span, f'Change it, or write: remove scenario "{story.name}"')
+            return
         for step in (step for outer in story.steps for block in blocks(outer) for step in all_steps(block)):
             if isinstance(step, Creating | Varying) or (isinstance(step, Let) and step.use == "measured"):
                 raise error(f"This belongs directly under the {story.sort}.", step.span, "Move it out of this block.")
@@ -271,11 +275,19 @@ class _Checker:
             word = "expect" if story.sort == "example" else "measure"
             raise error(f'This {story.sort} has no "{word}", so it shows nothing.', line.span, f'End it with a line that starts "{word}".')
 
+    def is_inherited(self, line: Line) -> bool:
+        """Whether it is from a parent, whose author could not know what a variant would change."""
+        return self.layered.generations[line.span.source] < max(self.layered.generations.values())
+
     def check_chart(self, line: lines.Chart) -> None:
+        if line.name.key not in self.ruleset.scenarios and self.is_inherited(line):
+            return
         scenario = self.context.find(line.name, self.ruleset.scenarios, "scenario", "a chart")
+        if scenario.problem:
+            return
         pinned = check_settings(Scope(self.context), line.settings, adjustable(scenario), scenario.name)
         values = {entry.name: self.context.fixed(value) for entry, value in pinned}
-        self.made[line] = Chart(scenario.name, line.span, scenario, values), None
+        self.made[line] = Chart(scenario.name, line.span, scenario, values, self.is_inherited(line)), None
 
     def seconds(self, duration: lines.Duration) -> int:
         before = self.context.failures

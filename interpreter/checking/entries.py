@@ -9,7 +9,7 @@ from ..model import resolved as r
 from .context import Context, Scope, describe
 from .formulas import NO_DICE_IN_VALUE, for_entry, infer, maybe, typed
 
-_BELONGS = {
+_BELONGS: dict[type, str] = {
     lines.Band: "under a roll",
     lines.Row: "under a table",
     lines.Columns: "under a table",

@@ -136,7 +136,8 @@ def _numbers(scope: Scope, *exprs: e.Expr) -> tuple[list[e.Expr], Type]:
 
 
 def _constant(_: Scope, expr: e.Constant, _want: Type | None) -> Typed:
-    return expr, {bool: FLAG, int: NUMBER, str: TEXT, type(None): NOBODY}.get(type(expr.value), FRACTION)
+    types: dict[type, Type] = {bool: FLAG, int: NUMBER, str: TEXT, type(None): NOBODY}
+    return expr, types.get(type(expr.value), FRACTION)
 
 
 def _this(scope: Scope, expr: e.This, _: Type | None) -> Typed:

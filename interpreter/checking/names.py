@@ -124,7 +124,7 @@ def _unknown(scope: Scope, name: e.Name, want: Type | None) -> RetinueError:
             owner = next((e.name for e in scope.locals.values() if e.type.kind and e.type.kind.is_a(kind)), "")
             hint = f"Write {owner}'s {name.text}." if owner else f"Move this line into kind {kind.name}."
             return error(f"{name.text} belongs to {article(kind.name)} {kind.name}, and this line does not say which.", name.span, hint)
-    hint = f'Introduce it first: "given {name.text} is a ...".' if want and want.kind else f'Define it first: "{name.text} is ...".'
+    hint = f'Introduce it first: "given {name.text} is a ...".' if want and want.sort == "member" else f'Define it first: "{name.text} is ...".'
     return scope.context.unknown(name, f'Nothing is called "{name.text}".', choices, scope.user_name, hint)
 
 

@@ -452,6 +452,14 @@ def _given(scope: Scope, line: lines.Given) -> Line:
     return s.Creating(line.span, r.Local(line.kind.span, varied) if varied and scale else None, entry, count, kind, settings)
 
 
+def _dice_show(_: Scope, line: lines.DiceShow) -> Line:
+    return replace(line)
+
+
+def _wait(scope: Scope, line: lines.Wait) -> Line:
+    return s.Waiting(line.span, check_length(scope, line.duration))
+
+
 def _expect(scope: Scope, line: lines.Expect) -> Line:
     return replace(line, condition=typed(scope.pure('"expect" cannot roll dice.'), line.condition, FLAG))
 
@@ -478,7 +486,7 @@ CHECKS: dict[type[Line], Callable[..., Line]] = {
     lines.Say: _say,
     lines.Given: _given,
     lines.Vary: _vary,
-    lines.DiceShow: lambda _, line: replace(line),
+    lines.DiceShow: _dice_show,
     lines.Expect: _expect,
-    lines.Wait: lambda scope, line: s.Waiting(line.span, check_length(scope, line.duration)),
+    lines.Wait: _wait,
 }

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ...grammar import RetinueError, error, fold, limits, suggest
+from ...grammar import Diagnostic, RetinueError, error, fold, limits, suggest
 from ...grammar.lines import Line
 from ..model import Action, Entry, Event, Kind
 from ..model.steps import Rolling, asks_in, reachable_steps
@@ -162,7 +162,7 @@ def remove_member(world: World, leaving: Member) -> None:
     world.write(None, vars(world), "members", {key: member for key, member in world.members.items() if member is not leaving})
 
 
-def enforce(before: Mapping[object, Any], after: Mapping[object, Any], play: Play) -> None:
+def enforce(before: Mapping[Any, Diagnostic], after: Mapping[Any, Diagnostic], play: Play) -> None:
     """Refuse a change that breaks a kind's `require`, or makes a broken one differ. What it leaves alone stands."""
     new = [problem for key, problem in after.items() if key not in before or before[key].message != problem.message]
     errors = [problem._replace(span=None) for problem in new if problem.severity == "error"]

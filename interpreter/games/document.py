@@ -12,6 +12,7 @@ from ...grammar import CONTROLS, RetinueError, Source, Span, error, fold, limits
 Plain = Any
 Path = tuple[str, ...]
 _LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_PARSE: Any = vars(yaml)["parse"]
 _LINE_END = re.compile(r"\r\n?|\n")
 _CURLY = re.compile(r"[“„](.*)[”“]|‘(.*)’")
 
@@ -76,13 +77,14 @@ class Document:
         return node
 
     def _place(self, mark: Any) -> int:
-        return min(self._line_starts[min(mark.line, len(self._line_starts) - 1)] + mark.column, len(self.source.text))
+        line, column = int(mark.line), int(mark.column)
+        return min(self._line_starts[min(line, len(self._line_starts) - 1)] + column, len(self.source.text))
 
     def _read(self) -> Node:
         """Built from the parser's events: its own composer would follow aliases and nest without limit."""
         top = Node(0, 0)
         open_nodes: list[tuple[Node, list[Node]]] = [(top, [])]
-        for event in yaml.parse(self.source.text.replace("\u00a0", " "), Loader=_LOADER):  # pyright: ignore[reportUnknownMemberType]
+        for event in _PARSE(self.source.text.replace("\u00a0", " "), Loader=_LOADER):
             if isinstance(event, yaml.CollectionEndEvent):
                 node, children = open_nodes.pop()
                 node.end = self._place(event.end_mark) if node.flow else children[-1].end

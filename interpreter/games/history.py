@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from ...grammar import error, fold
+from ..wording.english import possessive
 from .document import Document, Plain
 from .editing import Edit, Splice, apply, comparable, reversed_splices, spliced
 
@@ -95,7 +96,8 @@ def replay(document: Document, entry: LogEntry, backwards: bool) -> Document:
 
 def _check_unchanged(document: Document, edit: Edit, refusal: str) -> None:
     node = document.at(edit.path)
-    name = "'s ".join(part for part in edit.path[edit.path[0] == "cast" :] if part not in ("effects", "waits"))
+    *owners, term = edit.path[1:] or edit.path
+    name = f"{possessive(owners[0])} {term}" if owners else term
     if edit.verb == "add":
         owner = document.at(edit.path[:2]) if len(edit.path) > 2 else document.root
         why = "has been added" if node else "" if owner else "has been removed"

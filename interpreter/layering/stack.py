@@ -126,7 +126,7 @@ def _clashes(touches: list[Touch]) -> list[Diagnostic]:
         for node in touch.node.lineage():
             if node in within:
                 within[node].append(touch)
-    found: list[Diagnostic] = []
+    found: dict[object, Diagnostic] = {}
     for node, inside in within.items():
         around = set(node.lineage())
         for first, second in combinations(inside, 2):
@@ -137,5 +137,5 @@ def _clashes(touches: list[Touch]) -> list[Diagnostic]:
                 continue
             message = f'"{a.title}" and "{b.title}" both change this, and neither extends the other.'
             hint = "Write a variant that extends both, and replace it there."
-            found.append(Diagnostic(message, second.span, hint, (("The other change is here.", first.span),)))
-    return found
+            found.setdefault((node, a, b), Diagnostic(message, second.span, hint, (("The other change is here.", first.span),)))
+    return list(found.values())

@@ -188,7 +188,7 @@ class Event(Definition):
 
 @record
 class Story(Definition):
-    """`problem` says why an example that was borrowed from a parent does not fit these rules."""
+    """`problem` says why one that comes from a parent does not fit these rules."""
 
     sort: Literal["example", "scenario"]
     steps: tuple[Line, ...] = ()
@@ -201,6 +201,7 @@ class Chart(Definition):
 
     scenario: Story
     pinned: dict[str, object]
+    inherited: bool
 
 
 @record

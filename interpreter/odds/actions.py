@@ -37,8 +37,8 @@ class Attempt:
             changed = {(member, key) for member, store, key, _ in world.journal if member and store is not member.waits}
             after = {each: self._value(*each) for each in changed}
         except Refused as refusal:
-            if self.refusal is None:
-                self.refusal, _ = refusal, refusal.message
+            if self.refusal is None and refusal.message:
+                self.refusal = refusal
             self.usual["Refused"] = False
             return {"Refused": True}
         finally:

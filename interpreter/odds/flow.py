@@ -230,9 +230,10 @@ class Flow:
             control |= {CLOCK}
             self._fact(CLOCK, control)
         for kind in self.ruleset.kinds.values():
-            for lasting in (*(each for each in kind.effects.values() if each.kind is kind), *kind.actions):
+            for lasting in (*(effect for effect in kind.effects.values() if effect.kind is kind), *kind.actions):
                 self._fact((ANYONE, lasting), control)
-        for each in dict.fromkeys([*([event] if event else []), *(recurring if moves_clock else [])]):
+        fired = [each for each in self.ruleset.events.values() if each is event or (moves_clock and each.every)]
+        for each in fired:
             for handler in each.handlers:
                 groups = [name for name, kind in self.groups.items() if kind.is_a(handler.kind) or handler.kind.is_a(kind)]
                 for name in [ANYONE] if ANYONE in self.groups else [who] if who != ANYONE else groups:

@@ -31,9 +31,9 @@ def depth_for(pool: Pool, allowed: Fraction) -> int:
 
 def _first_face(pool: Pool) -> Weighted[int]:
     plain, sides = Counter(pool.faces), len(pool.faces)
-    if not (again := pool.reroll and sum(ways for face, ways in plain.items() if face in pool.reroll)):
+    again = sum(ways for face, ways in plain.items() if face in pool.reroll) if pool.reroll else 0
+    if not again or not pool.reroll:
         return plain, sides
-    assert pool.reroll
     return {face: ways * (again + (0 if face in pool.reroll else sides)) for face, ways in plain.items()}, sides * sides
 
 

@@ -6,7 +6,7 @@ from math import prod
 from pathlib import Path
 from typing import Any, Unpack
 
-from ...grammar import error, fold, limits, suggest
+from ...grammar import RetinueError, error, fold, limits, suggest
 from ..dice import TypedDice
 from ..games import Game, commands
 from ..games.texts import as_text, read_value
@@ -125,6 +125,8 @@ def scenario_odds(rules: Rules | RulesName, name: str, values: Mapping[str, obje
 
 def _scenario_in(rules: Rules, name: str) -> tuple[Ruleset, Story]:
     scenario = rules.scenario(name)
+    if scenario.problem:
+        raise RetinueError(scenario.problem)
     return next(ruleset for ruleset in rules.rulesets if ruleset.scenarios.get(scenario.key) is scenario), scenario
 
 

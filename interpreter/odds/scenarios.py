@@ -26,6 +26,7 @@ from .states import States
 
 Chances = Weighted[int]
 Parts = dict[int, dict[int, int]]
+_NOTHING: Chances = ({}, 1)
 
 
 def measured(scenario: Story) -> list[s.Let]:
@@ -248,7 +249,7 @@ class _Run:
         share = self.budget.share(0.6)
         while fresh:
             sides = self.split(step.until, (dict.fromkeys(fresh, 1), 1))
-            going_on, out_of = sides.get(False, ({}, 1))
+            going_on, out_of = sides.get(False, _NOTHING)
             fresh = set[int]()
             for state, weight in going_on.items():
                 if weight != out_of:
@@ -271,7 +272,7 @@ class _Run:
             sides = self.split(step.until, chances)
             if True in sides:
                 results.append(self.with_local(step.counter.key, passes, sides[True]) if step.counter else sides[True])
-            weights, total = sides.get(False, ({}, 1))
+            weights, total = sides.get(False, _NOTHING)
             stuck = Fraction(sides[None][0][ENDLESS], sides[None][1]) if None in sides else 0
             results += [sides[None]] if stuck else []
             endless = max(Fraction(0), endless - stuck)

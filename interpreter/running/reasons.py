@@ -133,7 +133,7 @@ def unmet(frame: Frame, condition: e.Expr, worded: e.Template | None = None) -> 
     voice = TableVoice(frame, numbers=False)
     words = voice.text(worded) if worded else voice.condition(condition)
     actual = join(f"{fact.label} {'are' if is_plural(fact.label) and not fact.value[:1].isdigit() else 'is'} {fact.value}" for fact in facts)
-    return f"{words}, but {actual}" if actual else words, [fact for fact in facts if fact.how or fact.parts]
+    return f"{words}, but {actual}" if actual else words, [fact for fact in facts if fact.how or any(part.is_bonus for part in fact.parts)]
 
 
 def _blamed(frame: Frame, expr: e.Expr, wanted: bool) -> Iterator[tuple[Frame, e.Expr]]:

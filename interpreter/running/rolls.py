@@ -55,7 +55,9 @@ def _term_reason(frame: Frame, term: e.Expr, value: str, rolls: list[Rolled]) ->
 def _pool_in_words(rolled: Rolled) -> str:
     pool = rolled.pool
     keeping = "" if pool.keep is None else f" keeping the {'lowest' if pool.lowest else 'highest'} {min(pool.keep, pool.size) if pool.explode != 'exploding' else pool.keep},"
-    keeping += "" if pool.counting is None else f" counting {Voice().span(*(end if abs(end) < limits.LARGEST else None for end in (pool.counting.start, pool.counting.stop - 1)))},"
+    if pool.counting:
+        low, high = (end if abs(end) < limits.LARGEST else None for end in (pool.counting.start, pool.counting.stop - 1))
+        keeping += f" counting {Voice().span(low, high)},"
     return f"{'' if pool.size == 1 else pool.size}{pool.die}{keeping}"
 
 
@@ -94,8 +96,10 @@ def compile_roll(step: Rolling, compile_block: Callable[[tuple[Line, ...]], Step
         target: Any = target_of(frame, target_parts) if target_of else 0
         natural: Any = rolls[0].total if rolls and has_naturals else None
         natural = natural.pick() if isinstance(natural, OpenSum) else natural
-        if isinstance(open_sum := total if isinstance(total, OpenSum) else target, OpenSum):
-            total, target = open_sum.pick_for_roll(step, total, target, natural)
+        for side in (total, target):
+            if isinstance(side, OpenSum):
+                total, target = side.pick_for_roll(step, total, target, natural)
+                break
         succeeded, margin, outcome = judge(step, total, target, natural)
         frame.locals[step.margin.key] = margin
         if play.bands is not None:

@@ -25,7 +25,7 @@ def plural(noun: str) -> str:
         return noun
     if re.search(r"[^aeiou]y$", noun):
         return noun[:-1] + "ies"
-    if noun.endswith("man") and noun.lower() not in ("human", "shaman"):
+    if noun.lower().endswith("man") and noun.lower() not in ("human", "shaman"):
         return noun[:-2] + "en"
     return noun + ("es" if noun.endswith(("s", "x", "sh", "ch")) else "s")
 

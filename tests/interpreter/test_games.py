@@ -1,0 +1,185 @@
+"""Game files: reading them as people type them, saving, and bad input."""
+
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, run, starter, value, write
+from retinue.interpreter import Game, RetinueError, edit_game, open_game
+
+CLEAN = "rules: leadership\ncast:\n  Ada:\n    kind: Leader\n    Level: 12\n    Leadership Score: 20\n    Assembled: yes\n    Heal: -1\n"
+AS_TYPED = {
+    "other case": CLEAN.upper(),
+    "lower case": CLEAN.lower(),
+    "hyphens": CLEAN.replace("p S", "p-s"),
+    "a plus": CLEAN.replace("12", "+12"),
+    "a minus sign": CLEAN.replace("-1", "−1"),
+    "a leading zero": CLEAN.replace("12", "012"),
+    "from a spreadsheet": CLEAN.replace("12", "12.0").replace("yes", "TRUE"),
+    "empty values": CLEAN + "    LP:\n    Charisma: ~\n    effects:\nclock:\n",
+    "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "curly quotes": CLEAN.replace("Leader\n", "“Leader”\n").replace("leadership\n", "‘leadership’\n"),
+    "quoted": CLEAN.replace("12", '"12"').replace("Ada", "'Ada'"),
+    "no-break spaces": CLEAN.replace(" ", "\u00a0"),
+    "no last newline": CLEAN.rstrip(),
+    "document marks": f"---\n{CLEAN}...\n",
+    "flow style": "{rules: [leadership], cast: {Ada: {kind: Leader, Level: 12, Leadership Score: 20, Assembled: Yes, Heal: -1,}}}",
+    "wide indents": CLEAN.replace("  ", "     "),
+    "other scripts in comments": "# Дружина 衛兵 🎲\n" + CLEAN.replace("12", "12  # é🎲"),
+}
+
+
+@pytest.mark.parametrize("typed", AS_TYPED)
+def test_a_file_as_typed_plays_like_a_clean_one_and_undoes_to_the_byte(typed):
+    Path("g.yaml").write_bytes(AS_TYPED[typed].encode())
+    clean = Game(CLEAN)
+    for command, work in (("encounter-starts", (None, "encounter starts")), ("ada take-cover", ("Ada", "take cover"))):
+        run(f"do g.yaml {command}")
+        clean.do(*work)
+    run("do g.yaml ADA status_check --dice 6")
+    clean.do("Ada", "status check", dice=[6])
+    assert open_game("g.yaml").show("Ada")[1:-1] == clean.show("Ada")[1:-1]
+    saved = Path("g.yaml").read_bytes()
+    assert saved.count(b"\r\n") in (0, saved.count(b"\n"))
+    for _ in range(3):
+        run("undo g.yaml")
+    assert Path("g.yaml").read_bytes() == AS_TYPED[typed].encode()
+
+
+@pytest.mark.parametrize(
+    ("text", "place", "cause"),
+    [
+        (CLEAN.replace("    Level", "\tLevel"), "5:", "tab"),
+        (CLEAN.replace("Level: 12", "Level:12"), "5:", "needs a space"),
+        (CLEAN.replace("Level", "Levle"), "5:5", 'Did you mean "Level"'),
+        (CLEAN.replace("12", "twelve"), "5:12", "whole number"),
+        (CLEAN.replace("12", "1,200"), "5:12", "no commas"),
+        (CLEAN.replace("12", "0"), "5:12", "1 or more"),
+        (CLEAN.replace("12", "[1, 2]"), "5:12", "one value"),
+        (CLEAN.replace("yes", "maybe"), "7:16", "yes or no"),
+        (CLEAN.replace("    Level: 12\n", ""), "3:3", "needs a value for Level"),
+        (CLEAN.replace("Leader\n", "Leeder\n"), "4:11", 'Did you mean "Leader"'),
+        (CLEAN.replace("    kind: Leader\n", ""), "3:3", "what kind"),
+        (CLEAN.replace("leadership\n", "leadershp\n"), "1:8", 'Did you mean "leadership"'),
+        (CLEAN.replace("leadership\n", "gone.rules\n"), "1:8", "no file"),
+        (CLEAN.replace("cast", "party"), "2:1", "under \"cast:\""),
+        (CLEAN + "    Status DC: 3\n", "9:5", "worked out"),
+        (CLEAN + "    LP: -1\n", "9:9", "below 0"),
+        (CLEAN + "    effects: {Cover: soon}\n", "9:22", "how long"),
+        (CLEAN + "    AC: &a 3\n", "9:9", "anchors"),
+        (CLEAN + '    AC: "\\e[2J"\n', "9:9", "control character"),
+        (CLEAN + "    AC: [1\n", "9:", "bracket"),
+        ("format: 2\n" + CLEAN, "1:9", "format 2"),
+        ("rules: leadership\ncast:\n  - Ada\n", "3:3", "entries under it"),
+        ("", "1:1", "not a game file"),
+    ],
+)
+def test_a_bad_file_gets_a_located_message_and_is_left_alone(text, place, cause):
+    Path("g.yaml").write_bytes(text.encode())
+    told = run("do g.yaml encounter-starts", 1).stderr
+    assert f"g.yaml:{place}" in told
+    assert cause in told
+    assert "\x1b" not in told
+    assert Path("g.yaml").read_bytes() == text.encode()
+
+
+def test_a_save_changes_only_what_changed():
+    before = "# top\nrules: leadership  # why\ncast:\n  Ada:  # boss\n    KIND: leader\n    level: 012\n    lp: +3   # spent some\n    Assembled: TRUE\n    Leadership Score: 20\n    waits: {Regroup: since Level 12}\n# end\n"
+    game = Game(before)
+    game.do("Ada", "halve damage", {"Damage": 4})
+    assert game.text == before.replace("+3", "2").replace("}\n# end", "}\n    LP Spent: 1\n# end")
+
+
+def test_a_pool_is_written_down_when_its_cap_changes():
+    game = Game(CLEAN)
+    game.set("Ada", {"Leadership Score": 24})
+    assert "Current LV: 7" in game.text
+    assert value(Game(game.text), "Ada", "Current LV") == 7
+
+
+def test_a_value_above_its_cap_counts_as_the_cap_with_a_warning():
+    write("g.yaml", CLEAN + "    LP: 9\n")
+    result = run("show g.yaml Ada LP")
+    assert "g.yaml:9:9: warning" in result.stderr
+    assert result.stdout.startswith("LP: 7")
+
+
+def test_a_kinds_requirements_never_block_play():
+    write("g.yaml", CLEAN.replace("12", "3"))
+    assert "warning: Ada: The Leadership feat needs level 7" in run("do g.yaml Ada take-cover").stderr
+    run("check g.yaml", 1)
+    run("set g.yaml Ada Charisma=12")
+    run("set g.yaml Ada Level=4", 1)
+    run("set g.yaml Ada Level=4 --force")
+
+
+@pytest.mark.parametrize("name", ["No", "010", "Épée", "衛兵", "O'Neil", "a: b", "#1", "*star", "{x}", "null", "- dash", '"q"', "a # b"])
+def test_any_name_is_saved_as_itself(name):
+    game = starter("minions")
+    game.add("Master", name)
+    game.set("Guards", {"Master": name})
+    assert str(value(Game(game.text), "Guards", "Master")) == name
+
+
+def test_removing_a_member_clears_what_names_it():
+    game = starter("cohorts")
+    game.remove("Osric")
+    assert "Commanders: [Wren]" in game.text
+    game.remove("Wren")
+    assert "# was on Wren: # makes her CHA enough" in game.text
+
+
+def test_a_file_changed_meanwhile_is_not_overwritten():
+    write("g.yaml", CLEAN)
+    game = open_game("g.yaml")
+    game.do("Ada", "take cover")
+    write("g.yaml", CLEAN + "# a note\n")
+    with pytest.raises(RetinueError, match="changed by something else"):
+        game.save()
+    with pytest.raises(RetinueError), edit_game("g.yaml") as game:  # noqa: PT012
+        game.do("Ada", "take cover")
+        game.do("Ada", "regroup")
+    assert Path("g.yaml").read_text("utf-8") == CLEAN + "# a note\n"
+
+
+def test_undo_keeps_a_hand_edit_or_says_that_it_is_in_the_way():
+    run("new minions g.yaml")
+    original = Path("g.yaml").read_text("utf-8")
+    run("do g.yaml Guards blast Rating=2")
+    run("remove g.yaml Ravagers")
+    Path("g.yaml").write_text(Path("g.yaml").read_text("utf-8").replace("Wealth: 3", "Wealth: 4  # rich"), "utf-8")
+    run("undo g.yaml")
+    edited = Path("g.yaml").read_text("utf-8").replace("Members: 3", "Members: 1")
+    Path("g.yaml").write_text(edited, "utf-8")
+    assert "Guards' Members has been changed from 3 to 1 by hand" in run("undo g.yaml", 1).stderr
+    assert Path("g.yaml").read_text("utf-8") == edited
+    Path("g.yaml").write_text(edited.replace("Members: 1", "Members: 3"), "utf-8")
+    run("undo g.yaml")
+    assert Path("g.yaml").read_text("utf-8") == original.replace("Wealth: 3", "Wealth: 4  # rich")
+    run("undo g.yaml", 1)
+
+
+def test_the_log_records_overrides_and_leaves_out_what_was_undone():
+    run("new leadership g.yaml")
+    run('do g.yaml Ada status-check --total 9 --bonus "+2 bless"')
+    run("do g.yaml Ada regroup --force")
+    run("do g.yaml Ada dismiss")
+    run("undo g.yaml")
+    story = run("log g.yaml --markdown").output
+    for words in ("Rolled 11 against 15", "9  announced", "from the GM: bless", "Forced by the GM"):
+        assert words in story
+    assert "Dismiss" not in story
+    assert "Undone: Ada: Dismiss" in run("log g.yaml --all").output
+
+
+def test_a_game_and_a_log_of_format_one_still_open_whole():
+    fixtures = ROOT / "tests" / "fixtures" / "format-1"
+    for name in ("evening.yaml", "evening.history.jsonl"):
+        Path(name).write_bytes((fixtures / name).read_bytes())
+    game = open_game("evening.yaml")
+    assert (game.clock, value(game, "Ada", "Current LV"), game.show("Bo").effects) == ("1 day", 5, {"Cover": "for 1 round"})
+    assert (game.show("Guards").spelled("Members"), value(game, "Vex", "Deaths")) == ("3 of 4", 2)
+    assert game.show("Ada").waits == {"Regroup": "since Level 12", "Recruit": "for 6 days"}
+    assert len(game.log()) == 12
+    while game.story():
+        game.undo()
+    assert game.text == (fixtures / "start.yaml").read_bytes().decode()
