@@ -127,11 +127,15 @@ class _Swapper:
     def change_systems(self) -> None:
         """Set aside the members of kinds that the new rules lack, and bring back those of kinds that they have."""
         leaving: list[Edit] = []
+        pools: list[Edit] = []
         for name, body in self.cast():
             member = self.old_member(name)
             system = member.kind.ruleset.system if member else None
             if not self.new_kind(body, system):
                 leaving.append(Edit("rename", ("cast", name), None, self.free_key(("cast",), f"{name} @ {system}" if system else name)))
+                # A pool left unwritten is full, and the rules that it comes back to may have another cap.
+                pools += [put(self.document, ("cast", name, pool.name), str(member.values[pool.key])) for pool in member.kind.pools] if member else []
+        self.edit(pools)
         self.edit(leaving)
         cast = self.document.root.get("cast")
         returning: dict[str, Edit] = {}

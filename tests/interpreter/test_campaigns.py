@@ -28,6 +28,11 @@ def laid_out(system, style):
     return "".join(f"{line}  # note {number};\n" for number, line in enumerate(lines))
 
 
+def pick(data, things):
+    # By position: Hypothesis prints what it draws, and a member holds the whole ruleset.
+    return things[data.draw(st.integers(0, len(things) - 1))]
+
+
 def answer(data, game, entry):
     type_ = entry.type
     if type_.kind or type_.scale:
@@ -47,18 +52,18 @@ def refusals_allowed():
 def any_command(data, game, swaps):
     members = list(game.world)
     sort = data.draw(st.sampled_from(["do"] * 6 + ["event", "wait", "set", "set", "effect", "add", "remove"] + ["swap"] * swaps))
-    member = data.draw(st.sampled_from(members)) if members else None
+    member = pick(data, members) if members else None
     with refusals_allowed():
         if sort == "swap" or not member:
             game.swap(data.draw(st.sampled_from(BUNDLED)))
         elif sort == "do" and (actions := [action for action in member.kind.actions.values() if action.public]):
-            action = data.draw(st.sampled_from(actions))
+            action = pick(data, actions)
             answers = {ask.name: answer(data, game, ask) for ask in asks_in(action.steps).values() if ask.required}
             game.do(member.name, action.name, answers, seed=data.draw(st.integers(0, 99)), force=data.draw(st.booleans()))
         elif sort == "event" and (events := list(member.kind.ruleset.events)):
             game.do(None, data.draw(st.sampled_from(events)))
         elif sort == "set":
-            entry = data.draw(st.sampled_from([entry for entry in member.kind.entries.values() if entry.stored]))
+            entry = pick(data, [entry for entry in member.kind.entries.values() if entry.stored])
             game.set(member.name, {entry.name: answer(data, game, entry) if data.draw(st.booleans()) else ""}, force=True)
         elif sort == "effect" and member.kind.effects:
             game.set(member.name, {data.draw(st.sampled_from(list(member.kind.effects))): data.draw(st.sampled_from(["yes", "no", "for 2 days"]))})
@@ -72,7 +77,7 @@ def any_command(data, game, swaps):
 
 
 def state_of(game):
-    return game.clock, [sheet.to_json() | {"name": sheet.name} for sheet in game.show_all()]
+    return [game.clock, *(f"{sheet.name}: {key} {each}" for sheet in game.show_all() for key, each in sheet.to_json().items())]
 
 
 def key_order(text):
@@ -81,7 +86,7 @@ def key_order(text):
             yield (*path, key.strip("()").partition(" @ ")[0])
             yield from keys(inner, (*path, key.strip("()").partition(" @ ")[0]))
 
-    return list(keys(yaml.load(text, yaml.BaseLoader), ()))
+    return list(dict.fromkeys(keys(yaml.load(text, yaml.BaseLoader), ())))
 
 
 @pytest.mark.parametrize("style", ["block", "mixed", "flow"])

@@ -32,7 +32,7 @@ def there():
 
 def test_what_does_not_fit_is_set_aside_and_comes_back():
     game, swap = there()
-    for aside in ("(Paladin): yes", "(Charisma): 18", "(Cover): for 1 round", "(LP): 6, now 4", "(Current LV): 7, now 4"):
+    for aside in ("(Paladin): yes", "(Charisma): 18", "(Cover): for 1 round", '(LP): "6, now 4"', '(Current LV): "7, now 4"'):
         assert aside in game.text
     assert "Permanent LV 7 -> 4" in swap.fates["Ada"]
     game.swap("leadership")
