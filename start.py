@@ -24,7 +24,16 @@ def main(arguments: list[str]) -> None:
         sys.exit(__doc__)
     if not shutil.which("pip", path=PROGRAMS):
         venv.create(HERE / ".venv", with_pip=True)
-    run("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", ".[test]" if arguments else ".")
+    run(
+        "python",
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--disable-pip-version-check",
+        "-e",
+        ".[test]" if arguments else ".",
+    )
     run("python", "-m", "compileall", "-q", "grammar", "interpreter", "docgen", "frontends")
     if arguments:
         run("python", "-m", "pytest", *arguments[1:])

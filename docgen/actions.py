@@ -33,7 +33,11 @@ class RuleWriter:
         header = self._header(steps)
         self._is_public = getattr(rule, "public", True)
         body = self._steps([step for step in steps if step not in header])
-        asides = (step.passage for step in s.all_steps(tuple(steps)) if isinstance(step, s.Narration) and step.passage.sort != "paragraph")
+        asides = (
+            step.passage
+            for step in s.all_steps(tuple(steps))
+            if isinstance(step, s.Narration) and step.passage.sort != "paragraph"
+        )
         tail = [block for passage in asides for block in self.describe(passage)]
         facts = self._facts(header)
         return [*([Paragraph(spans(facts), "meta", leads=bool(body))] if facts else []), *body, *tail]
@@ -52,7 +56,7 @@ class RuleWriter:
         """The time and limits, and the requirements and costs that come before anything happens."""
         header: list[Line] = [step for step in steps if isinstance(step, s.Taking | s.Limit) and not step.worded]
         for step in steps:
-            if isinstance(step, lines.Require) and not step.mild or _is_cost(step):
+            if (isinstance(step, lines.Require) and not step.mild) or _is_cost(step):
                 header.append(step)
             elif not isinstance(step, s.Taking | s.Limit | s.Asking | s.Narration):
                 break
@@ -97,7 +101,10 @@ class RuleWriter:
         if isinstance(step, s.Narration):
             return self.describe(step.passage) if step.passage.sort == "paragraph" else []
         if isinstance(step, s.Rolling):
-            return [Paragraph(spans(" ".join([sentence(voice.roll(step)), *voice.bonuses(step)])), leads=True), self._bands(step)]
+            return [
+                Paragraph(spans(" ".join([sentence(voice.roll(step)), *voice.bonuses(step)])), leads=True),
+                self._bands(step),
+            ]
         leads = ((Paragraph(spans(f"{capital(lead)}:"), leads=True), inside) for lead, inside in self._parts(step))
         return [block for lead, inside in leads for block in (lead, Bullets((tuple(self._steps(voice.told(inside))),)))]
 
@@ -107,7 +114,10 @@ class RuleWriter:
         clauses: list[str] = []
         described: list[Block] = []
         for ask in asks:
-            clause, about = voice.clause(ask), [block for passage in ask.entry.passages for block in self.describe(passage)]
+            clause, about = (
+                voice.clause(ask),
+                [block for passage in ask.entry.passages for block in self.describe(passage)],
+            )
             is_bare = clause.startswith("note the") and "," not in clause
             if about and isinstance(about[0], Paragraph):
                 lead = f"{voice.strong(ask.entry.name + ':')} " if is_bare or not clause else f"{sentence(clause)} "
@@ -124,12 +134,17 @@ class RuleWriter:
         if isinstance(step, s.Loop | s.Repeating):
             return [(self.voice.lead_in(step), step.body)]
         assert isinstance(step, s.Branch)
-        leads = (" ".join(["otherwise"] * bool(at) + ([f"if {self.voice.condition(test)}"] if test else [])) for at, (test, _) in enumerate(step.cases))
+        leads = (
+            " ".join(["otherwise"] * bool(at) + ([f"if {self.voice.condition(test)}"] if test else []))
+            for at, (test, _) in enumerate(step.cases)
+        )
         return list(zip(leads, s.blocks(step), strict=True))
 
     def _needs_a_table(self, step: s.Rolling) -> bool:
         """A plain success or failure reads better as a sentence, unless its chances are to be shown."""
-        involved = any(not each.whole or len(each.steps) > 2 or any(map(_has_parts, each.steps)) for each in step.outcomes)
+        involved = any(
+            not each.whole or len(each.steps) > 2 or any(map(_has_parts, each.steps)) for each in step.outcomes
+        )
         return involved or ((self.all_tables or step in self.chances) and bool(step.outcomes))
 
     def _bands(self, step: s.Rolling) -> Table:
@@ -150,9 +165,19 @@ def _has_parts(step: Line) -> bool:
 
 
 def _cell(sentences: str) -> str:
-    return "No change" if sentences in ("", "Nothing happens.") else sentences if ". " in sentences else sentences.removesuffix(".")
+    return (
+        "No change"
+        if sentences in ("", "Nothing happens.")
+        else sentences
+        if ". " in sentences
+        else sentences.removesuffix(".")
+    )
 
 
 def _is_cost(step: Line) -> bool:
     spends = isinstance(step, lines.Adjust) and step.verb == "spend" and not step.worded
-    return spends and isinstance(step, lines.Adjust) and all(isinstance(getattr(place, "owner", None), r.Actor) for place in step.places)
+    return (
+        spends
+        and isinstance(step, lines.Adjust)
+        and all(isinstance(getattr(place, "owner", None), r.Actor) for place in step.places)
+    )

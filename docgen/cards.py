@@ -18,7 +18,13 @@ def cards(rules: Rules, gm: bool, game: Game | None) -> Document:
         used = tables_of(book, [item for item, _ in book.items if isinstance(item, Action)])
         for item, _ in book.items:
             if isinstance(item, Action) and book.is_printed(item):
-                deck.append(Group(book.rule_title(item), item.kind.name + " · follows from other rules" * (not item.public), (*book.writer.blocks(item), *effects_of(book, item))))
+                deck.append(
+                    Group(
+                        book.rule_title(item),
+                        item.kind.name + " · follows from other rules" * (not item.public),
+                        (*book.writer.blocks(item), *effects_of(book, item)),
+                    )
+                )
             elif isinstance(item, model.Table) and item in used:
                 deck.append(Group(item.name, "Table", tuple(book.values.table(item, heading=False))))
             elif isinstance(item, Kind) and item.preset and not item.quiet:
@@ -32,8 +38,12 @@ def cards(rules: Rules, gm: bool, game: Game | None) -> Document:
 
 def effects_of(book: Book, action: Action) -> list[Block]:
     """What the effects that an action applies mean, where it has not said so itself."""
-    applied: dict[Effect, None] = {step.effect: None for step in s.all_steps(action.steps) if isinstance(step, s.Applying)}
-    untold = (effect for effect in applied if not effect.quiet and (effect.passages or effect not in book.voice.spelled_out))
+    applied: dict[Effect, None] = {
+        step.effect: None for step in s.all_steps(action.steps) if isinstance(step, s.Applying)
+    }
+    untold = (
+        effect for effect in applied if not effect.quiet and (effect.passages or effect not in book.voice.spelled_out)
+    )
     return [block for effect in untold for block in book.values.effect(effect)]
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from ..grammar import RetinueError, error, lines
@@ -53,7 +52,9 @@ class Diff(NamedTuple):
         for name, verdict, pairs in self.differences:
             found += ["", f"{name}: {verdict}"]
             labels = ("was: ", "now: ") if verdict == "changed" else ("", "")
-            found += [f"  {label}{plain(text)}" for pair in pairs for label, text in zip(labels, pair, strict=True) if text]
+            found += [
+                f"  {label}{plain(text)}" for pair in pairs for label, text in zip(labels, pair, strict=True) if text
+            ]
         if self.through:
             found += ["", "These change only through others:"]
             found += [f"  {name}, through {join(causes)}" for name, causes in self.through.items()]
@@ -83,7 +84,9 @@ def _tell(book: Book) -> dict[Hashable, _Told]:
     for section in book.ruleset.sections:
         for item, kind in section.items:
             name, key = _identify(item, kind, section.title)
-            entry = told.setdefault((book.ruleset.system if len(book.rules.rulesets) > 1 else "", key), _Told(name, [], []))
+            entry = told.setdefault(
+                (book.ruleset.system if len(book.rules.rulesets) > 1 else "", key), _Told(name, [], [])
+            )
             entry.lines.extend(_lines(book, item))
             modifiers = item.modifiers if isinstance(item, Effect) else [item] if isinstance(item, Modifier) else []
             entry.definitions.extend(target for modifier in modifiers for _, target in modifier.reaches)
@@ -101,7 +104,11 @@ def _identify(item: Item, kind: Kind | None, section: str) -> tuple[str, Hashabl
         return f"{owner}requirements", ("requires", owner)
     if isinstance(item, Passage):
         return item.title or f"The text of {section or 'the introduction'}", ("text", item.title or section)
-    label: dict[type, str] = {Handler: f"{item.name}, for {kind and kind.name}", Entry: owner + item.name, Story: f"The scenario {item.name}"}
+    label: dict[type, str] = {
+        Handler: f"{item.name}, for {kind and kind.name}",
+        Entry: owner + item.name,
+        Story: f"The scenario {item.name}",
+    }
     return label.get(type(item), item.name), (type(item).__name__, owner, item.key)
 
 
@@ -111,7 +118,11 @@ def _lines(book: Book, item: Item) -> list[Text]:
         return []
     if isinstance(item, Story):
         voice.begin()
-        return [words(" ".join(step.span.text.split())) for step in s.all_steps(item.steps) if book.gm and not isinstance(step, s.Narration)]
+        return [
+            words(" ".join(step.span.text.split()))
+            for step in s.all_steps(item.steps)
+            if book.gm and not isinstance(step, s.Narration)
+        ]
     if isinstance(item, Scale):
         return [words(", ".join(item.values)), *lines_of(book.values.described(item))]
     if isinstance(item, lines.Require):
@@ -141,7 +152,9 @@ def diff(old: Rules, new: Rules, gm: bool = True) -> Diff:
         assert either
         hidden = not gm and all(each.quiet for each in either.definitions) and bool(either.definitions)
         if pairs and not hidden:
-            differences.append(Difference(either.name, "changed" if was and now else "added" if now else "removed", pairs))
+            differences.append(
+                Difference(either.name, "changed" if was and now else "added" if now else "removed", pairs)
+            )
         if pairs and now:
             changed |= dict.fromkeys(now.definitions, either.name)
     listed = {each.name for each in differences}
@@ -149,19 +162,26 @@ def diff(old: Rules, new: Rules, gm: bool = True) -> Diff:
     for ruleset in new.rulesets:
         for told in after.values():
             for definition in told.definitions[-1:] if told.name not in listed else ():
-                if isinstance(definition, Entry | Action | Handler) and (gm or not definition.quiet) and not told.name.startswith("Modifiers"):
-                    if causes := _causes(definition, ruleset.needs, changed):
-                        through[told.name] = causes
+                if (
+                    isinstance(definition, Entry | Action | Handler)
+                    and (gm or not definition.quiet)
+                    and not told.name.startswith("Modifiers")
+                ) and (causes := _causes(definition, ruleset.needs, changed)):
+                    through[told.name] = causes
     return Diff(old.title, new.title, differences, through, _examples(old, new) if gm else {})
 
 
-def _causes(definition: Definition, needs: dict[Definition, tuple[Definition, ...]], changed: dict[Definition, str]) -> list[str]:
+def _causes(
+    definition: Definition, needs: dict[Definition, tuple[Definition, ...]], changed: dict[Definition, str]
+) -> list[str]:
     pending, seen, causes = [definition], set[Definition](), list[str]()
     while pending:
         if (each := pending.pop()) not in seen:
             seen.add(each)
             # A sub-kind's version of the same value is no cause of a change in this one, but a modifier to it is.
-            is_cause = each in changed and (each is not definition or changed[each].startswith("Modifiers") or "'s " not in changed[each])
+            is_cause = each in changed and (
+                each is not definition or changed[each].startswith("Modifiers") or "'s " not in changed[each]
+            )
             causes += [changed[each]] if is_cause else []
             pending += () if is_cause else needs.get(each, ())
     return sorted(set(causes))
@@ -189,12 +209,18 @@ def _examples(old: Rules, new: Rules) -> dict[str, str]:
     except RetinueError:
         return {}
     failures = {result.name: result.failure.message for result in results if result.failure and result.name in passed}
-    return {name: message.removeprefix(f'The example "{name}" fails. ').split("\n")[0] for name, message in failures.items()}
+    return {
+        name: message.removeprefix(f'The example "{name}" fails. ').split("\n")[0] for name, message in failures.items()
+    }
 
 
 def changes(rules: Rules, gm: bool) -> Document:
     if not rules.parents:
-        raise error(f"{rules.title} is not a variant, so it has no changes to print.", None, "Name a variant, or rules stacked with one.")
+        raise error(
+            f"{rules.title} is not a variant, so it has no changes to print.",
+            None,
+            "Name a variant, or rules stacked with one.",
+        )
     found = diff(load_rules(rules.parents), rules, gm)
     book = Book(rules, rules.rulesets[0], gm)
     rows = tuple(
@@ -203,12 +229,22 @@ def changes(rules: Rules, gm: bool) -> Document:
         for at, (old, new) in enumerate(pairs)
         if not name.startswith("The text of") or old
     )
-    added = [new for name, _, pairs in found.differences if name.startswith("The text of") for old, new in pairs if not old]
+    added = [
+        new for name, _, pairs in found.differences if name.startswith("The text of") for old, new in pairs if not old
+    ]
     blocks: list[Block] = [*map(Paragraph, added), Heading(1, "What changes")]
     blocks.append(Table(("Rule", "Before", "Now"), rows, "lLL") if rows else Paragraph(words("Nothing differs.")))
     if found.through:
-        blocks += [Heading(1, "What follows from that"), Paragraph(words(f"These read as they did, but rest on what has changed: {join(found.through)}."))]
-    return Document("pages", f"{rules.title}: changes", (Part(rules.title, f"Changes from {found.old}", tuple(blocks)),), footer([book]))
+        blocks += [
+            Heading(1, "What follows from that"),
+            Paragraph(words(f"These read as they did, but rest on what has changed: {join(found.through)}.")),
+        ]
+    return Document(
+        "pages",
+        f"{rules.title}: changes",
+        (Part(rules.title, f"Changes from {found.old}", tuple(blocks)),),
+        footer([book]),
+    )
 
 
 def _marked(old: Text, new: Text, verdict: str) -> tuple[Text, Text]:

@@ -33,7 +33,9 @@ def example_blocks(voice: PageVoice, ruleset: Ruleset, example: Story, gm: bool)
                 told += [words] if not step.quiet else []
     except RetinueError:
         return []
-    return [Callout("example", f"Example: {example.name}", (*blocks, *([Paragraph(spans(" ".join(told)))] if told else [])))]
+    return [
+        Callout("example", f"Example: {example.name}", (*blocks, *([Paragraph(spans(" ".join(told)))] if told else [])))
+    ]
 
 
 def _play(voice: PageVoice, frame: Frame, step: lines.Line) -> str:
@@ -59,7 +61,11 @@ def _play(voice: PageVoice, frame: Frame, step: lines.Line) -> str:
 
 def _deed(voice: PageVoice, step: s.Call) -> str:
     action = step.actions[0]
-    verb, what = ("make", f"{article(action.name)} {voice.term(action)}") if is_a_roll(action.name) else ("use", voice.term(action))
+    verb, what = (
+        ("make", f"{article(action.name)} {voice.term(action)}")
+        if is_a_roll(action.name)
+        else ("use", voice.term(action))
+    )
     settings = join(f"{voice.the(value)} as the {entry.singular or entry.name}" for entry, value in step.settings)
     return f"{voice.who(step.who)} {f'cannot {verb}' if step.mode == 'refuse' else verb + 's'} {what}{', with ' + settings if settings else ''}"
 

@@ -136,7 +136,12 @@ class Document(NamedTuple):
 
 
 def anchors_in(blocks: Iterable[Block]) -> set[str]:
-    return {anchor for block in every_block(blocks) for anchor in getattr(block, "anchors", None) or [getattr(block, "anchor", "")] if anchor}
+    return {
+        anchor
+        for block in every_block(blocks)
+        for anchor in getattr(block, "anchors", None) or [getattr(block, "anchor", "")]
+        if anchor
+    }
 
 
 def every_block(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -155,7 +160,10 @@ def lines_of(blocks: Iterable[Block]) -> list[Text]:
         elif isinstance(block, Table):
             for first, *rest in block.rows:
                 named = block.header[1:] if len(rest) > 1 else ("",)
-                cells = [(Span(", " * bool(at) + f"{name} ".lstrip()), *cell) for at, (name, cell) in enumerate(zip(named, rest, strict=False))]
+                cells = [
+                    (Span(", " * bool(at) + f"{name} ".lstrip()), *cell)
+                    for at, (name, cell) in enumerate(zip(named, rest, strict=False))
+                ]
                 lines.append((*first, Span(": "), *(span for cell in cells for span in cell)))
         elif isinstance(block, StatBlock):
             lines += [words(f"{name} {value}") for name, value in block.stats]

@@ -32,7 +32,11 @@ def panels_of(rules: Rules) -> Panels:
             for section in ruleset.sections:
                 for action in (item for item, _ in section.items if isinstance(item, Action)):
                     text = [plain(line) for line in lines_of(book.writer.blocks(action))]
-                    rolls = any(is_random(expr) for step in s.reachable_steps(action.steps) for expr in s.expressions_of(step))
+                    rolls = any(
+                        is_random(expr) for step in s.reachable_steps(action.steps) for expr in s.expressions_of(step)
+                    )
                     actions[action] = Panel(section.title, book.writer.cost(action), text, rolls)
-        rules.derived["panels"] = Panels(actions, {each for ruleset in rules.rulesets for each in changing_values(ruleset)})
+        rules.derived["panels"] = Panels(
+            actions, {each for ruleset in rules.rulesets for each in changing_values(ruleset)}
+        )
     return rules.derived["panels"]

@@ -33,7 +33,10 @@ def pieces(block: Block) -> Iterator[Block]:
             yield from (piece for line in lines_of([block]) for piece in pieces(Paragraph(line)))
         else:
             step = max(1, min(_MOST_ROWS, len(block.rows) * _MOST_LETTERS // size))
-            yield from (block._replace(rows=block.rows[at : at + step], header=() if at else block.header) for at in range(0, len(block.rows), step))
+            yield from (
+                block._replace(rows=block.rows[at : at + step], header=() if at else block.header)
+                for at in range(0, len(block.rows), step)
+            )
     elif isinstance(block, Bullets) and (size > _MOST_LETTERS or len(block.items) > _MOST_ROWS):
         for number, item in enumerate(block.items):
             for piece in (piece for inner in item for piece in pieces(inner)):
@@ -69,7 +72,9 @@ def in_columns(part: Part) -> list[list[Block]]:
         room = _COLUMN_LINES - (7 if len(columns) <= 2 else 0)
         if columns[-1] and sum(map(_height, columns[-1])) + _height(block) > room:
             kept: list[Block] = []
-            while len(columns[-1]) > 1 and (isinstance(columns[-1][-1], Heading) or getattr(columns[-1][-1], "leads", False)):
+            while len(columns[-1]) > 1 and (
+                isinstance(columns[-1][-1], Heading) or getattr(columns[-1][-1], "leads", False)
+            ):
                 kept.insert(0, columns[-1].pop())
             columns.append(kept)
         columns[-1].append(block)
@@ -83,7 +88,10 @@ def _flattened(block: Block) -> Iterator[Block]:
     elif isinstance(block, Index):
         yield from (block._replace(entries=block.entries[at : at + 60]) for at in range(0, len(block.entries), 60))
     elif _height(block) > _COLUMN_LINES // 2:
-        yield from (each._replace(header=block.header) if isinstance(each, Table) and isinstance(block, Table) else each for each in pieces(block))
+        yield from (
+            each._replace(header=block.header) if isinstance(each, Table) and isinstance(block, Table) else each
+            for each in pieces(block)
+        )
     else:
         yield block
 
@@ -91,8 +99,12 @@ def _flattened(block: Block) -> Iterator[Block]:
 def _height(block: Block) -> float:
     """In lines, generously."""
     listed = getattr(block, "entries", None) or getattr(block, "fields", ())
-    letters = [len(plain(line)) for line in lines_of([block])] or [sum(len(f"{each[0]}{each[1]}") + 5 for each in listed)]
-    lines = sum(count // (_LINE_LETTERS - 14 * isinstance(block, Table)) + 1 for count in letters) + len(getattr(block, "bars", ()))
+    letters = [len(plain(line)) for line in lines_of([block])] or [
+        sum(len(f"{each[0]}{each[1]}") + 5 for each in listed)
+    ]
+    lines = sum(count // (_LINE_LETTERS - 14 * isinstance(block, Table)) + 1 for count in letters) + len(
+        getattr(block, "bars", ())
+    )
     if isinstance(block, Heading):
         return 3.5 if block.level == 1 else 2.5
     return lines + (6 if isinstance(block, StatBlock) else 3 if isinstance(block, Table | Callout) else 0.7)

@@ -109,25 +109,44 @@ def render(source: Printable, format: str = "pdf", document: str = "reference", 
     return files_of(compose(source, document, style), format, style)[0]
 
 
-def write(source: Printable, path: str | os.PathLike[str], document: str | None = None, format: str | None = None, style: Style | None = None) -> list[Path]:
+def write(
+    source: Printable,
+    path: str | os.PathLike[str],
+    document: str | None = None,
+    format: str | None = None,
+    style: Style | None = None,
+) -> list[Path]:
     """Write a handout in the format that the name's ending picks; or into a folder, a whole pack. Gives the files."""
     style, target = style or Style(), Path(path)
     rules, game = _opened(source)
     if target.is_dir() or os.fspath(path).endswith(("/", "\\")) or not target.suffix:
         documents = [document] if document else [name for name in DOCUMENTS if name != "changes" or rules.parents]
-        jobs = {name: {each: target / f"{name}{FORMATS[each]}" for each in ([_choose(format, FORMATS, "format")] if format else ["pdf", "html"])} for name in documents}
+        jobs = {
+            name: {
+                each: target / f"{name}{FORMATS[each]}"
+                for each in ([_choose(format, FORMATS, "format")] if format else ["pdf", "html"])
+            }
+            for name in documents
+        }
     else:
         name = target.name.lower().replace(".htm", ".html").replace(".htmll", ".html")
         by_ending = next((each for each, ending in reversed(FORMATS.items()) if name.endswith(ending)), None)
         if not by_ending and not (format and name.endswith(".txt")):
-            raise error(f'"{target.name}" does not end in a format that can be printed.', None, f"End it in {', '.join(FORMATS.values())}.")
+            raise error(
+                f'"{target.name}" does not end in a format that can be printed.',
+                None,
+                f"End it in {', '.join(FORMATS.values())}.",
+            )
         jobs = {document or "reference": {format or by_ending or "": target}}
     made: dict[Path, bytes] = {}
     for name, targets in jobs.items():
         composed = compose(game or rules, name, style)
         for each, file in targets.items():
             pages = files_of(composed, each, style)
-            made |= {file if number == 1 else file.with_stem(f"{file.stem}-{number}"): page for number, page in enumerate(pages, 1)}
+            made |= {
+                file if number == 1 else file.with_stem(f"{file.stem}-{number}"): page
+                for number, page in enumerate(pages, 1)
+            }
     return [write_file(file, data) for file, data in made.items()]
 
 

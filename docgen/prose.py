@@ -82,4 +82,10 @@ def passage_blocks(voice: PageVoice, passage: Passage, gm: bool) -> list[Block]:
     if passage.sort == "paragraph":
         return blocks
     label = "Our ruling" if passage.sort == "ruling" else "For the GM"
-    return [Callout("ruling" if passage.sort == "ruling" else "gm", f"{label}: {passage.title}" if passage.title else label, tuple(blocks))]
+    return [
+        Callout(
+            "ruling" if passage.sort == "ruling" else "gm",
+            f"{label}: {passage.title}" if passage.title else label,
+            tuple(blocks),
+        )
+    ]

@@ -43,16 +43,32 @@ _ODDS_SECONDS = 30
 class Book:
     """Lays out the items of one ruleset. With `terse`, only the mechanics: no prose, rulings or examples."""
 
-    def __init__(self, rules: Rules, ruleset: Ruleset, gm: bool, voice: PageVoice | None = None, terse: bool = False, charts: bool = True) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        ruleset: Ruleset,
+        gm: bool,
+        voice: PageVoice | None = None,
+        terse: bool = False,
+        charts: bool = True,
+    ) -> None:
         self.rules, self.ruleset, self.gm, self.terse = rules, ruleset, gm, terse
         self.charts = charts
         self.voice = voice or PageVoice(ruleset)
         self.values, self.writer = ValueWriter(self.voice, self.describe), RuleWriter(self.voice, self.describe)
         self.items = [pair for section in ruleset.sections for pair in section.items]
         actions = [item for item, _ in self.items if isinstance(item, Action | Handler)]
-        called = {action.root for each in actions for step in s.all_steps(each.steps) if isinstance(step, s.Call) for action in step.actions}
+        called = {
+            action.root
+            for each in actions
+            for step in s.all_steps(each.steps)
+            if isinstance(step, s.Call)
+            for action in step.actions
+        }
         extended = {each.parent for each in actions if isinstance(each, Action)}
-        self.only_extended = {a for a in actions if isinstance(a, Action) and not a.public and a.name in extended and a.root not in called}
+        self.only_extended = {
+            a for a in actions if isinstance(a, Action) and not a.public and a.name in extended and a.root not in called
+        }
 
     def describe(self, passage: Passage) -> list[Block]:
         return [] if self.terse and passage.sort != "gm note" else passage_blocks(self.voice, passage, self.gm)
@@ -75,14 +91,30 @@ class Book:
         owner: Kind | None = None
         while at < len(items):
             item, kind = items[at]
-            rest = (each for each, _ in takewhile(lambda pair, kind=kind: pair[1] is kind, (items[i] for i in range(at + 1, len(items)))))
+            rest = (
+                each
+                for each, _ in takewhile(
+                    lambda pair, kind=kind: pair[1] is kind, (items[i] for i in range(at + 1, len(items)))
+                )
+            )
             run: list[Item] = []
             if not self.is_printed(item):
                 prose_only = item.steps if isinstance(item, Action) and not item.quiet else ()
-                blocks = [block for step in prose_only if isinstance(step, s.Narration) for block in self.describe(step.passage)]
+                blocks = [
+                    block
+                    for step in prose_only
+                    if isinstance(step, s.Narration)
+                    for block in self.describe(step.passage)
+                ]
             elif isinstance(item, Entry) and self.values.is_bare(item):
-                run = list(takewhile(lambda each: isinstance(each, Entry) and not each.quiet and self.values.is_bare(each), rest))
-                blocks = [] if self.terse else self.values.bare([each for each in (item, *run) if isinstance(each, Entry)])
+                run = list(
+                    takewhile(
+                        lambda each: isinstance(each, Entry) and not each.quiet and self.values.is_bare(each), rest
+                    )
+                )
+                blocks = (
+                    [] if self.terse else self.values.bare([each for each in (item, *run) if isinstance(each, Entry)])
+                )
             elif isinstance(item, Entry):
                 run = list(takewhile(lambda each, item=item: only_adds_to(each, item), rest))
                 blocks = self.values.entry(item, [each for each in run if isinstance(each, Modifier)])
@@ -95,7 +127,13 @@ class Book:
             if blocks and belongs and belongs is not owner:
                 blocks.insert(0, Heading(2, f"Every {belongs.name}"))
             if blocks:
-                owner = item if isinstance(item, Kind) and not item.preset else belongs if belongs or isinstance(blocks[0], Heading) and not isinstance(item, Table) else owner
+                owner = (
+                    item
+                    if isinstance(item, Kind) and not item.preset
+                    else belongs
+                    if belongs or (isinstance(blocks[0], Heading) and not isinstance(item, Table))
+                    else owner
+                )
             yield item, blocks
             at += 1 + len(run)
 
@@ -128,7 +166,11 @@ class Book:
             case Table():
                 return values.table(item)
             case Story():
-                return example_blocks(voice, self.ruleset, item, self.gm) if item.sort == "example" and not self.terse else []
+                return (
+                    example_blocks(voice, self.ruleset, item, self.gm)
+                    if item.sort == "example" and not self.terse
+                    else []
+                )
             case Chart():
                 return self.chart(item) if self.charts and not self.terse else []
             case Definition():
@@ -151,7 +193,11 @@ class Book:
 
         lead = (block._replace(leads=True) if isinstance(block, Paragraph) else block for block in described)
         key = repr((self.rules.fingerprint, self.ruleset.title, chart.name, chart.pinned))
-        return [Heading(3, chart.name), *lead, *(remembered("chart", key, figures) if self.rules.fingerprint else figures())]
+        return [
+            Heading(3, chart.name),
+            *lead,
+            *(remembered("chart", key, figures) if self.rules.fingerprint else figures()),
+        ]
 
     def laid_out(self) -> list[tuple[Section, list[tuple[Item, list[Block]]]]]:
         """Every section. A fixed number or an effect that is spelled out wherever it counts has no line of its own."""
@@ -161,11 +207,23 @@ class Book:
         def is_told(item: Item) -> bool:
             return isinstance(item, Entry | Effect) and item in told and not item.passages and not item.ours
 
-        return [(section, [(item, blocks) for item, blocks in items if blocks and not is_told(item)]) for section, items in sections]
+        return [
+            (section, [(item, blocks) for item, blocks in items if blocks and not is_told(item)])
+            for section, items in sections
+        ]
 
     def passages(self, sort: str) -> list[Passage]:
-        described = (p for item, _ in self.items for p in ([item] if isinstance(item, Passage) else getattr(item, "passages", ())))
-        told = (step.passage for item, _ in self.items for step in s.all_steps(getattr(item, "steps", ())) if isinstance(step, s.Narration))
+        described = (
+            p
+            for item, _ in self.items
+            for p in ([item] if isinstance(item, Passage) else getattr(item, "passages", ()))
+        )
+        told = (
+            step.passage
+            for item, _ in self.items
+            for step in s.all_steps(getattr(item, "steps", ()))
+            if isinstance(step, s.Narration)
+        )
         return [passage for passage in (*described, *told) if passage.sort == sort]
 
     def time_note(self) -> list[Block]:
@@ -179,7 +237,10 @@ class Book:
 
 
 def reference(rules: Rules, gm: bool, charts: bool) -> Document:
-    parts = tuple(_part(Book(rules, ruleset, gm, PageVoice(ruleset, part), charts=charts)) for part, ruleset in enumerate(rules.rulesets))
+    parts = tuple(
+        _part(Book(rules, ruleset, gm, PageVoice(ruleset, part), charts=charts))
+        for part, ruleset in enumerate(rules.rulesets)
+    )
     return Document("pages", rules.title, parts)
 
 
@@ -215,7 +276,9 @@ def _glossary(book: Book, placed: set[str]) -> Index:
     terms = {
         getattr(item, "root", item): kind
         for item, kind in reversed(book.items)
-        if isinstance(item, Definition) and not isinstance(item, Handler | Story | Chart) and book.voice.link(item) in placed
+        if isinstance(item, Definition)
+        and not isinstance(item, Handler | Story | Chart)
+        and book.voice.link(item) in placed
     }
     uses = Counter(term.key for term in terms)
 

@@ -40,13 +40,19 @@ class SheetVoice(PageVoice):
                 return False
             if isinstance(part, r.Read) and (part.entry.root in self.changing or part.entry.type.kind):
                 return False
-        return r.is_constant(expr) or not (isinstance(expr, r.Actor) or (isinstance(expr, r.Read) and expr.entry.type.scale))
+        return r.is_constant(expr) or not (
+            isinstance(expr, r.Actor) or (isinstance(expr, r.Read) and expr.entry.type.scale)
+        )
 
     def in_prose(self, expr: e.Expr) -> str:
         own = all(self.frame.me.kind.is_a(part.kind) for part in e.walk(expr) if isinstance(part, r.Actor))
-        if isinstance(expr, r.Read) and own and not r.is_random(expr) and len(expr.arguments) == len(expr.entry.parameters):
-            if (value := self.evaluate(expr)) is not None:
-                return self.value(value)
+        if (
+            isinstance(expr, r.Read)
+            and own
+            and not r.is_random(expr)
+            and len(expr.arguments) == len(expr.entry.parameters)
+        ) and (value := self.evaluate(expr)) is not None:
+            return self.value(value)
         return super().in_prose(expr)
 
     def evaluate(self, expr: e.Expr) -> Any:
@@ -74,7 +80,9 @@ def sheets(rules: Rules, gm: bool, game: Game | None, only: str | None) -> Docum
     parts: list[Part] = []
     kinds = [kind for kind in rules.kinds.values() if not kind.preset]
     leaves = [kind for kind in kinds if not any(other.parent is kind for other in kinds)]
-    subjects: list[Member | Kind] = list(game.world) if game and game.world.members else [kind for kind in leaves if kind.actions] or list(leaves)
+    subjects: list[Member | Kind] = (
+        list(game.world) if game and game.world.members else [kind for kind in leaves if kind.actions] or list(leaves)
+    )
     if only:
         try:
             subjects = [game.member(only) if game else rules.kind(only)]
@@ -88,7 +96,14 @@ def sheets(rules: Rules, gm: bool, game: Game | None, only: str | None) -> Docum
         member = subject if isinstance(subject, Member) else None
         if not member and kind.preset and not any(entry.required for entry in kind.entries.values()):
             world, member = sample(kind)
-        books.append(Book(rules, kind.ruleset, gm, SheetVoice(world, member, len(parts)) if world and member else PageVoice(kind.ruleset, len(parts))))
+        books.append(
+            Book(
+                rules,
+                kind.ruleset,
+                gm,
+                SheetVoice(world, member, len(parts)) if world and member else PageVoice(kind.ruleset, len(parts)),
+            )
+        )
         parts.append(_sheet(books[-1], kind, game if subject is member else None, world, member))
     return Document("pages", f"{rules.title}: sheet", tuple(parts) or (Part(rules.title, ""),), footer(books))
 
@@ -105,28 +120,48 @@ def _sheet(book: Book, kind: Kind, game: Game | None, world: World | None, membe
             cap = shown.caps[entry.name] if shown else book.voice.known(entry.high) if entry.high else None
             count = cap if isinstance(cap, int) else _BLANK_BOXES
             note = f"{value} of {cap}" if shown else f"of {cap or '____'}"
-            trackers.append(Tracker(entry.name, count if count <= _MOST_BOXES else 0, value if isinstance(value, int) else 0, note))
+            trackers.append(
+                Tracker(entry.name, count if count <= _MOST_BOXES else 0, value if isinstance(value, int) else 0, note)
+            )
         elif entry.type.sort == "flag":
             ticks.append((entry.name, bool(value)))
         else:
-            boxes.append((entry.name, book.voice.value(value, entry.signed) if shown and value not in (None, ()) else ""))
-    ticks += [(effect.name, bool(member and effect.key in member.effects)) for effect in kind.effects.values() if not effect.quiet]
+            boxes.append(
+                (entry.name, book.voice.value(value, entry.signed) if shown and value not in (None, ()) else "")
+            )
+    ticks += [
+        (effect.name, bool(member and effect.key in member.effects))
+        for effect in kind.effects.values()
+        if not effect.quiet
+    ]
     opening = [*([Fields(tuple(boxes))] if boxes else []), *trackers, *([Fields(tuple(ticks))] if ticks else [])]
     if shown and shown.effects:
-        opening.append(Paragraph(words(f"In effect: {join(f'{name}, {lasting}' for name, lasting in shown.effects.items())}."), "meta"))
+        opening.append(
+            Paragraph(
+                words(f"In effect: {join(f'{name}, {lasting}' for name, lasting in shown.effects.items())}."), "meta"
+            )
+        )
     blocks = _notes(book, kind, entries, blank=not shown)
     actions = [action for action in kind.actions.values() if book.is_printed(action)]
     blocks += [Heading(1, "Actions")] * bool(actions)
     for action in actions:
         book.writer.chances = _chances(game, member, action) if game and member and action.public else {}
-        told = (block for block in (*book.writer.blocks(action), *effects_of(book, action)) if getattr(block, "sort", "") != "ruling")
+        told = (
+            block
+            for block in (*book.writer.blocks(action), *effects_of(book, action))
+            if getattr(block, "sort", "") != "ruling"
+        )
         blocks += [Heading(2, book.rule_title(action), book.voice.anchor(action)), *told]
     handlers = [handler for each in kind.handlers.values() for handler in each if not handler.quiet]
     book.writer.chances = {}
     blocks += [Heading(1, "Events")] * bool(handlers)
     blocks += [block for handler in handlers for block in (Heading(2, handler.name), *book.writer.blocks(handler))]
     blocks += [block for table in tables_of(book, [*actions, *handlers]) for block in book.values.table(table)]
-    subtitle = " · ".join(dict.fromkeys([*(each.name for each in (kind, kind.base) if member and each.name != member.name), book.ruleset.title]))
+    subtitle = " · ".join(
+        dict.fromkeys(
+            [*(each.name for each in (kind, kind.base) if member and each.name != member.name), book.ruleset.title]
+        )
+    )
     return Part(member.name if member else kind.name, subtitle, tuple(opening), tuple(blocks))
 
 
@@ -145,7 +180,11 @@ def _notes(book: Book, kind: Kind, entries: list[Entry], blank: bool) -> list[Bl
             notes += values.term(described, "")
     summed = {each for each in modifiers for entry in entries if only_adds_to(each, entry)}
     notes += [block for modifier in modifiers if modifier not in summed for block in values.standing(modifier)]
-    notes = [block._replace(anchors=()) if isinstance(block, Paragraph) else block for block in notes if getattr(block, "sort", "") != "ruling"]
+    notes = [
+        block._replace(anchors=()) if isinstance(block, Paragraph) else block
+        for block in notes
+        if getattr(block, "sort", "") != "ruling"
+    ]
     return [Heading(1, "Values"), *notes] if notes else []
 
 
@@ -163,8 +202,18 @@ def _chances(game: Game, member: Member, action: Action) -> dict[s.Rolling, dict
         with suppress(RetinueError):
             odds = action_odds(game, member.name, action.name, {ask.name: choice for ask in needed}, force=True, seed=0)
             if odds.exact and (measure := odds.measures.get(roll.entry.name if roll.entry else "Result")):
-                columns.setdefault(tuple(percent(measure.chance(band(outcome)), 0) for outcome in roll.outcomes), []).append(choice)
+                columns.setdefault(
+                    tuple(percent(measure.chance(band(outcome)), 0) for outcome in roll.outcomes), []
+                ).append(choice)
     if not 0 < len(columns) <= 3:
         return {}
-    names = ["Chance now"] if len(columns) == 1 else [join(choices, "or") if len(choices) < 3 else "Other" for choices in columns.values()]
-    return {roll: {name: dict(zip(roll.outcomes, chances, strict=True)) for name, chances in zip(names, columns, strict=True)}}
+    names = (
+        ["Chance now"]
+        if len(columns) == 1
+        else [join(choices, "or") if len(choices) < 3 else "Other" for choices in columns.values()]
+    )
+    return {
+        roll: {
+            name: dict(zip(roll.outcomes, chances, strict=True)) for name, chances in zip(names, columns, strict=True)
+        }
+    }

@@ -52,8 +52,14 @@ def _runs(text: Text) -> list[tuple[str, Span, str]]:
             joined[-1] = span._replace(text=joined[-1].text + span.text)
         else:
             joined.append(span)
-    spaces = [(span.text[: -len(span.text.lstrip()) or None], span.text[len(span.text.rstrip()) :] * bool(span.text.strip())) for span in joined]
-    return [(before, span._replace(text=span.text.strip()), after) for span, (before, after) in zip(joined, spaces, strict=True)]
+    spaces = [
+        (span.text[: -len(span.text.lstrip()) or None], span.text[len(span.text.rstrip()) :] * bool(span.text.strip()))
+        for span in joined
+    ]
+    return [
+        (before, span._replace(text=span.text.strip()), after)
+        for span, (before, after) in zip(joined, spaces, strict=True)
+    ]
 
 
 @cache
@@ -79,7 +85,9 @@ def _environment(syntax: str, folder: Path | None) -> SandboxedEnvironment:
         "as_paragraph": lambda text: Markup(_STARTS_A_BLOCK.sub(r"\g<0>\\", text.strip(), count=1)),  # pyright: ignore
         "unlinked": lambda text: tuple(span._replace(link="") for span in text),  # pyright: ignore
         "letters": lambda block: sum(len(plain(line)) + 40 for line in lines_of([block])),  # pyright: ignore
-        "quoted": lambda text: Markup(json.dumps(printable(text), ensure_ascii=False).replace("<", "\\u003c").replace("`", "\\u0060")),  # pyright: ignore
+        "quoted": lambda text: Markup(
+            json.dumps(printable(text), ensure_ascii=False).replace("<", "\\u003c").replace("`", "\\u0060")
+        ),  # pyright: ignore
     }
     environment.filters |= helpers  # pyright: ignore
     return environment

@@ -48,7 +48,11 @@ def typeset(source: str, png: bool) -> list[bytes]:
     try:
         import typst
     except ImportError:
-        raise error("PDF and PNG need Typst, which is not installed here.", None, "Print to .html, and from your browser to PDF.") from None
+        raise error(
+            "PDF and PNG need Typst, which is not installed here.",
+            None,
+            "Print to .html, and from your browser to PDF.",
+        ) from None
 
     def run(system_fonts: bool) -> list[bytes]:
         def compiler(fitting: dict[int, list[float]]) -> Any:
@@ -58,7 +62,13 @@ def typeset(source: str, png: bool) -> list[bytes]:
         def fit() -> dict[int, list[float]]:
             return _fit(lambda fitting: json.loads(compiler(fitting).eval(_MARKS)))
 
-        fitting = {} if "<mark>" not in source else fit() if system_fonts else remembered("fitting", source + str(Path(typst.__file__).stat().st_mtime_ns), fit)
+        fitting = (
+            {}
+            if "<mark>" not in source
+            else fit()
+            if system_fonts
+            else remembered("fitting", source + str(Path(typst.__file__).stat().st_mtime_ns), fit)
+        )
         # Only the strict standard makes a missing character an error, so it is checked for PNG too.
         pdf = compiler(fitting).compile(format="pdf", pdf_standards=["ua-1"])
         pages = compiler(fitting).compile(format="png", ppi=144) if png else pdf
@@ -87,7 +97,11 @@ def _explained(mistake: RuntimeError) -> RetinueError:
     if not (text := _missing(mistake)):
         return error(f"The page could not be set: {str(mistake).splitlines()[0]}")
     names = ", ".join(f"U+{ord(each):04X} {unicodedata.name(each, '')}".strip() for each in text)
-    return error(f'No font on this computer has the character "{text}" ({names}).', None, "Install a font that has it, or print to .html.")
+    return error(
+        f'No font on this computer has the character "{text}" ({names}).',
+        None,
+        "Install a font that has it, or print to .html.",
+    )
 
 
 def _fit(lay_out: Callable[[dict[int, list[float]]], list[list[Any]]]) -> dict[int, list[float]]:
@@ -139,5 +153,7 @@ def _last_column(marks: list[_Mark]) -> int:
     end = marks[-2]
     top, length = _columns(marks)
     left = (mark for mark in marks if mark.may_break and mark.page == end.page and mark.x < marks[0].x + 1)
-    longer, block = min(((max(mark.y - top, length - (mark.y - top) + _MARGIN), mark.block) for mark in left), default=(math.inf, -1))
+    longer, block = min(
+        ((max(mark.y - top, length - (mark.y - top) + _MARGIN), mark.block) for mark in left), default=(math.inf, -1)
+    )
     return block if longer < min(length, end.foot - top) else -1

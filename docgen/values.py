@@ -40,13 +40,19 @@ class ValueWriter:
     def is_bare(self, entry: Entry) -> bool:
         """Whether there is no more to say of a field than that it is kept track of."""
         plain_default = entry.value is None or self.voice.known(entry.value) is not None or entry.dice
-        return entry.sort == "field" and plain_default and not (self.described(entry) or entry.worded or entry.replaces or entry.long_name)
+        return (
+            entry.sort == "field"
+            and plain_default
+            and not (self.described(entry) or entry.worded or entry.replaces or entry.long_name)
+        )
 
     def bare(self, entries: list[Entry]) -> list[Block]:
         """One sentence for several plain fields. A yes or no that `means` something is told where it counts."""
         told = [entry for entry in entries if not entry.means or (entry.value and self.voice.known(entry.value))]
         groups: list[str] = []
-        for facts, alike in groupby(told, key=lambda entry: "; ".join(filter(None, (self._holds(entry), self._start(entry))))):
+        for facts, alike in groupby(
+            told, key=lambda entry: "; ".join(filter(None, (self._holds(entry), self._start(entry))))
+        ):
             names = [self.title(entry) for entry in alike]
             groups += [f"{join(names)} ({'each ' * (len(names) > 1)}{facts})"] if facts else names
         anchors = tuple(self.voice.anchor(entry) for entry in entries if not entry.means)
@@ -60,7 +66,9 @@ class ValueWriter:
         if entry.type.scale:
             return join(entry.type.scale.values, "or") + ", if any" * entry.type.optional
         if entry.type.kind and entry.type.kind.name != entry.name and entry.type.sort == "member":
-            return f"{article(entry.type.kind.name)} {self.voice.term(entry.type.kind)}" + ", if any" * entry.type.optional
+            return (
+                f"{article(entry.type.kind.name)} {self.voice.term(entry.type.kind)}" + ", if any" * entry.type.optional
+            )
         trivial = not entry.high and entry.low and self.voice.known(entry.low) == 0
         return "if any" if entry.type.optional else "" if trivial else self.voice.reach(entry)
 
@@ -81,18 +89,26 @@ class ValueWriter:
         if entry.sort == "derived":
             assert entry.value
             if entry.type.sort == "flag":
-                return f"{about}means that {voice.text(entry.worded) if entry.worded else voice.condition(entry.value)}."
+                return (
+                    f"{about}means that {voice.text(entry.worded) if entry.worded else voice.condition(entry.value)}."
+                )
             if summed and voice.known(entry.value) == 0:
                 return "is the sum of whichever of these apply."
             verb = "are" if is_plural(entry.name) and entry.type.sort == "list" else "is"
             if isinstance(entry.value, e.Filter) and not entry.worded:
                 return f"{about}{verb} the {voice.members(entry.value)}."
-            return f"{about}{verb} {voice.formula(entry.worded or entry.value)}{', with these changes' if summed else ''}."
+            return (
+                f"{about}{verb} {voice.formula(entry.worded or entry.value)}{', with these changes' if summed else ''}."
+            )
         if entry.worded:
             return f"is {voice.text(entry.worded)}."
         if entry.type.sort == "flag" and entry.value and (holds := voice.known(entry.value)) is not None:
             meant = (entry.means or entry.root.means)[:1] if not entry.passages else ()
-            return f"(yes or no{'; usually yes' * bool(holds)})" + "".join(f" means that {voice.text(text)}" for text in meant) + ("." if meant or not entry.passages else ":")
+            return (
+                f"(yes or no{'; usually yes' * bool(holds)})"
+                + "".join(f" means that {voice.text(text)}" for text in meant)
+                + ("." if meant or not entry.passages else ":")
+            )
         if entry.value and voice.known(entry.value) is None and not entry.dice:
             holds = self._holds(entry)
             return f"{f'({holds}) ' if holds else ''}is, unless stated, {voice.formula(entry.value)}."
@@ -105,7 +121,10 @@ class ValueWriter:
         if not modifiers:
             return blocks
         voice = self.voice
-        rows = tuple((spans(capital(voice.when(each.condition, "").strip() or "Always")), spans(voice.signed(each.amount))) for each in modifiers)
+        rows = tuple(
+            (spans(capital(voice.when(each.condition, "").strip() or "Always")), spans(voice.signed(each.amount)))
+            for each in modifiers
+        )
         return [*blocks, Table(("If", entry.name), rows, "Lc")]
 
     def standing(self, modifier: Modifier) -> list[Block]:
@@ -126,8 +145,16 @@ class ValueWriter:
 
     def event(self, event: Event) -> list[Block]:
         seconds, units = event.every or event.passes, self.voice.ruleset.units
-        length = time_in_words(seconds, dict([max((each for each in units.items() if seconds % each[1] == 0), key=lambda each: each[1])]))
-        meaning = f"comes every {length.removeprefix('1 ') if length.count(' ') == 1 else length}." if event.every else f"moves the clock on by {length}." if event.passes else ""
+        length = time_in_words(
+            seconds, dict([max((each for each in units.items() if seconds % each[1] == 0), key=lambda each: each[1])])
+        )
+        meaning = (
+            f"comes every {length.removeprefix('1 ') if length.count(' ') == 1 else length}."
+            if event.every
+            else f"moves the clock on by {length}."
+            if event.passes
+            else ""
+        )
         return self.term(event, meaning) if meaning or event.passages else []
 
     def scale(self, scale: Scale) -> list[Block]:
@@ -135,21 +162,43 @@ class ValueWriter:
 
     def table(self, table: model.Table, heading: bool = True) -> list[Block]:
         voice = self.voice
-        key = voice.formula(table.dice) if table.dice else table.heading or (table.key_type.scale.name if table.key_type.scale else "")
+        key = (
+            voice.formula(table.dice)
+            if table.dice
+            else table.heading or (table.key_type.scale.name if table.key_type.scale else "")
+        )
         header = (plain(spans(key)), *(table.columns or [table.name]))
         columns = zip(*(row.cells for row in table.rows), strict=True)
-        tell = [voice.signed if any(cell and cell.span.text[0] in "+-−" for cell in column) else voice.formula for column in columns]
-        rows = [(words(voice.row(table, row)), *(spans(told(cell)) if cell else words("—") for told, cell in zip(tell, row.cells, strict=True))) for row in table.rows]
+        tell = [
+            voice.signed if any(cell and cell.span.text[0] in "+-−" for cell in column) else voice.formula
+            for column in columns
+        ]
+        rows = [
+            (
+                words(voice.row(table, row)),
+                *(spans(told(cell)) if cell else words("—") for told, cell in zip(tell, row.cells, strict=True)),
+            )
+            for row in table.rows
+        ]
         align = "".join("L" if type_.sort in ("text", "choice") else "C" for type_ in table.types)
         align = ("l" if table.key_type.scale else "c" if "L" in align else "C") + align
         if heading and len(rows) > _LONG_TABLE and align == "CC":
             half = (len(rows) + 1) // 2
             blank: list[tuple[Text, ...]] = [((), ())]
-            header, align, rows = header * 2, align * 2, [a + b for a, b in zip(rows[:half], rows[half:] + blank, strict=False)]
+            header, align, rows = (
+                header * 2,
+                align * 2,
+                [a + b for a, b in zip(rows[:half], rows[half:] + blank, strict=False)],
+            )
         described = self.described(table)
         before = [block._replace(leads=True) for block in described if isinstance(block, Paragraph)]
         title = [Heading(3, table.name + voice.dagger(table), voice.anchor(table))] if heading else []
-        return [*title, *before, Table(header, tuple(rows), align), *(block for block in described if not isinstance(block, Paragraph))]
+        return [
+            *title,
+            *before,
+            Table(header, tuple(rows), align),
+            *(block for block in described if not isinstance(block, Paragraph)),
+        ]
 
     def preset(self, preset: Kind) -> StatBlock:
         own = [entry for entry in preset.entries.values() if entry.owner is preset and entry.value]
@@ -177,4 +226,8 @@ class ValueWriter:
 def only_adds_to(modifier: object, entry: Entry) -> bool:
     if not isinstance(modifier, Modifier) or modifier.quiet or modifier.worded or modifier.type:
         return False
-    return modifier.reaches == ((None, entry),) and isinstance(modifier.amount, e.Constant | r.Read) and entry.sort == "derived"
+    return (
+        modifier.reaches == ((None, entry),)
+        and isinstance(modifier.amount, e.Constant | r.Read)
+        and entry.sort == "derived"
+    )

@@ -60,7 +60,11 @@ class PageVoice(StepVoice):
     @cached_property
     def _terms(self) -> set[str]:
         kinds = self.ruleset.kinds.values()
-        named = (*kinds, *self.ruleset.values.values(), *(term for kind in kinds for term in (*kind.entries.values(), *kind.effects.values())))
+        named = (
+            *kinds,
+            *self.ruleset.values.values(),
+            *(term for kind in kinds for term in (*kind.entries.values(), *kind.effects.values())),
+        )
         return {each.name.partition(" ")[0] for each in named}
 
     def starts_a_term(self, word: str) -> bool:
@@ -89,7 +93,9 @@ class PageVoice(StepVoice):
 
     def in_prose(self, expr: e.Expr) -> str:
         """In prose, `{Term}` is the term's formula."""
-        entry: Entry | None = expr.entry if isinstance(expr, r.Read) and not expr.arguments and self.known(expr) is None else None
+        entry: Entry | None = (
+            expr.entry if isinstance(expr, r.Read) and not expr.arguments and self.known(expr) is None else None
+        )
         if entry and not entry.type.kind and isinstance(getattr(expr, "owner", None), r.Actor | None):
             if words := entry.worded or (entry.high if entry.sort == "pool" else entry.value):
                 return self.formula(words) if words is not entry.worded else self.term(entry)

@@ -232,7 +232,9 @@ class Builder:
     def vary(self, span: Span, name: e.Name, values: tuple[e.Expr, ...] | None) -> lines.Vary:
         return lines.Vary(span, name, values or ())
 
-    def vary_range(self, span: Span, name: e.Name, low: e.Constant, high: e.Constant, by: e.Constant | None) -> lines.Vary:
+    def vary_range(
+        self, span: Span, name: e.Name, low: e.Constant, high: e.Constant, by: e.Constant | None
+    ) -> lines.Vary:
         first, last, step = self._whole((low, high, by or e.Constant(span, 1)))
         if not step or not 0 <= (last - first) // step < limits.SWEEP:
             raise error(f"A sweep runs upwards, through at most {limits.SWEEP} values.", span)
@@ -388,14 +390,19 @@ class Builder:
         assert parts
         if parts["rolled"]:
             keep = ("highest", self.number(span, parts["best"]))
-            return e.Dice(span, self.number(span, parts["rolled"]), e.Constant(span, 10), None, "compounding", None, keep)
+            return e.Dice(
+                span, self.number(span, parts["rolled"]), e.Constant(span, 10), None, "compounding", None, keep
+            )
         sides = parts["sides"].lower()
         faces = (-1, 0, 1) if sides == "f" else self.number(span, "100" if sides == "%" else sides)
         dice = e.Dice(span, self.number(span, parts["count"] or "1"), faces)
         if parts["explode"]:
             dice.explode = "exploding" if parts["explode"] == "!" else "compounding"
         if parts["end"] is not None:
-            dice.keep = ("lowest" if parts["end"].lower() == "l" else "highest", self.number(span, parts["kept"] or "1"))
+            dice.keep = (
+                "lowest" if parts["end"].lower() == "l" else "highest",
+                self.number(span, parts["kept"] or "1"),
+            )
         return dice
 
     def counted_notation(self, span: Span, count: e.Expr, token: Token) -> e.Dice:

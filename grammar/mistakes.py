@@ -81,7 +81,12 @@ _PATTERNS = {
     "+": "+2 to AC when Guards is above 0",
     "-": "-2 to AC when Guards is 0",
 }
-_SORTS = {"TERM": "a Capitalised name", "NUMERAL": "a number", "UNIT": "rounds, minutes, hours, days or weeks", "STRING": "text in quotes"}
+_SORTS = {
+    "TERM": "a Capitalised name",
+    "NUMERAL": "a number",
+    "UNIT": "rounds, minutes, hours, days or weeks",
+    "STRING": "text in quotes",
+}
 Advice = tuple[str, str] | None
 
 
@@ -142,7 +147,10 @@ def _punctuation(at: _Stumble) -> Advice:
     if word.among(";", "and", ",", "then") and after.text in _PATTERNS and after.text.isalpha():
         if word.among("then"):
             return 'A colon takes the place of "then".', 'Write ":" here.'
-        return "Each step goes on a line of its own.", f'Start a new line at "{after.text}", and indent both steps alike.'
+        return (
+            "Each step goes on a line of its own.",
+            f'Start a new line at "{after.text}", and indent both steps alike.',
+        )
     if word.among("then", "{") and ":" in at.expected:
         return f'A colon takes the place of "{word.text}".', 'Write ":" here, and indent the lines under it.'
     if word.among("%"):
@@ -181,7 +189,10 @@ def _symbols(at: _Stumble) -> Advice:
         if at.words[0].among("roll") and "against" in at.expected:
             return "A roll names its target in words.", 'Write "against" if a tie succeeds, or "over" if it fails.'
         if "is" in at.expected or before.among("is"):
-            return f'"{word.text}" is written in words.', f'Write "{words.removeprefix("is ") if before.among("is") else words}".'
+            return (
+                f'"{word.text}" is written in words.',
+                f'Write "{words.removeprefix("is ") if before.among("is") else words}".',
+            )
     if before.among("+") and word.among(":") and at.word(-2).sort == "NUMERAL":
         word, before = before, at.word(-2)
     if word.among("+", "-") and before.sort == "NUMERAL" and "or more" in at.expected:
@@ -196,7 +207,10 @@ def _symbols(at: _Stumble) -> Advice:
         link = "to" if at.words[0].among("gain") else "from"
         return f'A worked-out amount needs "{link}".', f'Write "{link} {word.text}".'
     if word.among("or") and "or more" in at.expected:
-        return 'An open range ends in "or more" or "or less".', f"Write {before.text} or more, or {before.text} or less."
+        return (
+            'An open range ends in "or more" or "or less".',
+            f"Write {before.text} or more, or {before.text} or less.",
+        )
     return None
 
 
@@ -209,7 +223,10 @@ def _field_without_type(at: _Stumble) -> Advice:
         sort = "dice" if word.sort == "THROW" else "yes or no" if word.among("no") else "number"
         return f"{name} needs to say what sort of value it holds.", f"Write {name}: {sort} = {rest}"
     if word.sort == "END":
-        return f"{name} needs to say what it is.", f'Write "{name}: number", or start the line with "kind", "action" or "table".'
+        return (
+            f"{name} needs to say what it is.",
+            f'Write "{name}: number", or start the line with "kind", "action" or "table".',
+        )
     return None
 
 
@@ -243,18 +260,27 @@ def _names(at: _Stumble) -> Advice:
             return "This needs quotes around it.", f'Write "{at.cover(at.words[1], last)}".'
     if before.sort == "TERM" and (at.position == 1 or (naming and at.position == 2)):
         joins = word.among("and", "or", "to", "in", "a", "with", "at", "from", "-") and after.sort != "NUMERAL"
-        if joins or word.sort in ("_APOSTROPHE", "NUMERAL") and naming:
+        if joins or (word.sort in ("_APOSTROPHE", "NUMERAL") and naming):
             last = next((w for w in reversed(at.words) if w.start < _name_end(at)), word)
             return "This name needs quotes around it.", f'Write "{at.cover(before, last)}".'
     if before.sort == after.sort == "TERM" and word.among("to", "in", "at", "with", "on") and at.start == "row":
         return "This name needs quotes around it.", f'Write "{at.cover(before, after)}".'
     if not at.is_unknown(word):
         return None
-    keyword = nearest(word.text, [text for text in at.expected if text.islower()] + ["rounds", "days"] * ("UNIT" in at.expected))
+    keyword = nearest(
+        word.text, [text for text in at.expected if text.islower()] + ["rounds", "days"] * ("UNIT" in at.expected)
+    )
     defines = after.among("is", ":", "=")
-    if keyword and len(word.text) > 3 and abs(len(keyword) - len(word.text)) < 3 and not (defines and "TERM" in at.expected and at.position == 0 and word.text[:3] != keyword[:3]):
+    if (
+        keyword
+        and len(word.text) > 3
+        and abs(len(keyword) - len(word.text)) < 3
+        and not (defines and "TERM" in at.expected and at.position == 0 and word.text[:3] != keyword[:3])
+    ):
         return f'"{word.text}" is not a word of the language.', f'Did you mean "{keyword}"?'
-    if "TERM" in at.expected and (at.position or defines or at.is_unknown(after)) and at.start != "expr" or before.sort == "TERM":
+    if (
+        "TERM" in at.expected and (at.position or defines or at.is_unknown(after)) and at.start != "expr"
+    ) or before.sort == "TERM":
         first = before if before.sort == "TERM" else word
         offset = 0
         while at.is_unknown(at.word(offset + 1)) or at.word(offset + 1).sort == "TERM":
@@ -275,7 +301,10 @@ def _name_end(at: _Stumble) -> int:
 
 def _anything_else(at: _Stumble) -> Advice:
     word, before = at.word(), at.word(-1)
-    opening = next((w for w in reversed(at.words[: at.position]) if w.text in _PATTERNS and w.text.isalpha() and _opens(at, w)), at.words[0])
+    opening = next(
+        (w for w in reversed(at.words[: at.position]) if w.text in _PATTERNS and w.text.isalpha() and _opens(at, w)),
+        at.words[0],
+    )
     pattern = f"For example: {_PATTERNS[opening.text]}" if opening.text in _PATTERNS and at.start == "line" else ""
     if at.start == "row":
         pattern = "A row reads like this: 1 to 4: 2"
@@ -287,12 +316,18 @@ def _anything_else(at: _Stumble) -> Advice:
         needed = f"It needs {' or '.join(options)}." if 0 < len(options) <= 3 else ""
     if word.sort == "END":
         if at.position == 1 and before.sort in ("TERM", "STRING"):
-            return "A name alone is not a rule.", f'Write "{before.text} is 1" or "{before.text}: number", or "> {before.text}" for prose.'
+            return (
+                "A name alone is not a rule.",
+                f'Write "{before.text} is 1" or "{before.text}: number", or "> {before.text}" for prose.',
+            )
         return "This line stops too soon.", f"{needed} {pattern}".strip()
     if at.position == 0 and at.start == "expr":
         return f'"{word.text}" is not dice or a number.', "For example: 2d6 + 1"
     if at.position == 0:
-        return f'A line cannot start with "{word.text}".', pattern or 'Prose starts with ">", and game terms with a capital letter.'
+        return (
+            f'A line cannot start with "{word.text}".',
+            pattern or 'Prose starts with ">", and game terms with a capital letter.',
+        )
     if word.sort == "THROW" and before.sort == "TERM":
         return "A computed number of dice goes in brackets.", f"Write ({before.text}){word.text}."
     if word.sort in ("TERM", "NUMERAL", "THROW") and before.sort in ("TERM", "NUMERAL", "THROW") and not pattern:

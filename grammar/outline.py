@@ -73,7 +73,9 @@ class _Reader:
 
     def uneven(self, line: _Unparsed, level: str, above: str) -> Diagnostic:
         if len(set(line.indent + level + above)) > 1:
-            return Diagnostic("This block is indented with both tabs and spaces.", self.span(line), "Use one or the other.")
+            return Diagnostic(
+                "This block is indented with both tabs and spaces.", self.span(line), "Use one or the other."
+            )
         unit = "tabs" if "\t" in level else "spaces"
         hint = f"Indent it by {len(level)} {unit}, not {len(line.indent)}."
         return Diagnostic("This line does not line up with the lines above it.", self.span(line), hint)
@@ -138,7 +140,9 @@ class _Reader:
 
     def stray_indent(self, line: _Unparsed) -> RetinueError:
         hint = "Line it up with the line above."
-        return error("This line is indented, but the line above does not open a block.", self.span(line.children[0]), hint)
+        return error(
+            "This line is indented, but the line above does not open a block.", self.span(line.children[0]), hint
+        )
 
     def cases(self, line: _Unparsed) -> tuple[Expr, list[_Unparsed]]:
         """The value written in cases under `Name is:`, and the lines after the last case."""

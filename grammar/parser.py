@@ -18,7 +18,9 @@ from .tokens import Word, split
 GRAMMAR = Path(__file__).with_name("rules.lark")
 STARTS = ["line", "row", "case", "expr"]
 
-_SLOT = re.compile(r"\\(?P<escaped>[{}])|(?<![{$])\{(?P<value>[^\W\d_][^{}\n]*|\"[^{}\n]*)\}(?!\})|\[\[(?P<link>[^][\n]+)\]\]")
+_SLOT = re.compile(
+    r"\\(?P<escaped>[{}])|(?<![{$])\{(?P<value>[^\W\d_][^{}\n]*|\"[^{}\n]*)\}(?!\})|\[\[(?P<link>[^][\n]+)\]\]"
+)
 
 
 _LARK: Any = Lark(
@@ -60,7 +62,10 @@ def parse_expression(span: Span) -> Expr:
 
 
 def _names_a_term(words: list[Word]) -> bool:
-    return words[0].among("margin", "opponent") or words[len(words) > 1 and words[0].among("this")].sort in ("TERM", "STRING")
+    return words[0].among("margin", "opponent") or words[len(words) > 1 and words[0].among("this")].sort in (
+        "TERM",
+        "STRING",
+    )
 
 
 def parse_template(span: Span) -> Template:

@@ -19,7 +19,9 @@ _SLOTS = 64
 _recent: dict[tuple[str, str], Any] = {}
 
 
-def remembered(sort: str, key: str, work: Callable[[], Result], still_good: Callable[[Result], bool] = lambda _: True) -> Result:
+def remembered(
+    sort: str, key: str, work: Callable[[], Result], still_good: Callable[[Result], bool] = lambda _: True
+) -> Result:
     """The result of the work, from memory or from the cache folder if it has been done before."""
     if (kept := _recent.get((sort, key))) is not None and still_good(kept):
         return kept
@@ -51,6 +53,13 @@ def _from_disk(sort: str, key: str, work: Callable[[], Result], still_good: Call
 @cache
 def _code_version() -> tuple[Any, ...]:
     here = Path(__file__).parent
-    folders = [Path(grammar.__file__).parent, here, here.with_name("docgen"), *(each for each in here.iterdir() if each.is_dir())]
-    files = (entry for folder in folders if folder.name != "__pycache__" for entry in os.scandir(folder) if entry.is_file())
+    folders = [
+        Path(grammar.__file__).parent,
+        here,
+        here.with_name("docgen"),
+        *(each for each in here.iterdir() if each.is_dir()),
+    ]
+    files = (
+        entry for folder in folders if folder.name != "__pycache__" for entry in os.scandir(folder) if entry.is_file()
+    )
     return sys.version_info[:2], str(here), max(entry.stat().st_mtime_ns for entry in files)

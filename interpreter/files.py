@@ -24,7 +24,9 @@ def confined_to(folder: Path) -> Generator[None]:
 def read_text(path: Path, name: str, span: Span | None = None) -> str:
     """The text of a file exactly as saved, or an error that says why not. `span` is where it was named."""
     try:
-        if (folder := _within.get()) and not any(path.resolve().is_relative_to(each) for each in (folder, FOLDER.resolve())):
+        if (folder := _within.get()) and not any(
+            path.resolve().is_relative_to(each) for each in (folder, FOLDER.resolve())
+        ):
             raise error(f'"{name}" is outside the folder that is being served.', span, "Copy it into that folder.")
         if not path.is_file():
             raise error(f'"{name}" is not a file.' if path.exists() else f'There is no file "{name}".', span)

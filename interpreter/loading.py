@@ -30,10 +30,15 @@ def relative_names(rules: RulesName, folder: Path) -> list[str]:
     known = {fold(name): name for name in bundled()}
 
     def relative(path: Path) -> str:
-        return Path(os.path.relpath(path, folder.resolve()) if path.drive == folder.resolve().drive else path).as_posix()
+        return Path(
+            os.path.relpath(path, folder.resolve()) if path.drive == folder.resolve().drive else path
+        ).as_posix()
 
     names = split_names(rules, Path())
-    return [known.get(fold(name)) or (relative(Path(name).resolve()) if name.lower().endswith(".rules") else name) for name in names]
+    return [
+        known.get(fold(name)) or (relative(Path(name).resolve()) if name.lower().endswith(".rules") else name)
+        for name in names
+    ]
 
 
 def _is_local(name: str) -> bool:
@@ -72,7 +77,9 @@ def load_rules(
             raise error("These rules are nested too deeply to check.", span) from None
         shipped = tuple(layer.bundled for family in families for layer in family if layer.bundled)
         fingerprint = sha256(repr(list(loader.read.values())).encode()).hexdigest()
-        return Rules(rulesets, tuple(loader.named), _parents(families), tuple(loader.read), shipped, fingerprint), loader.read
+        return Rules(
+            rulesets, tuple(loader.named), _parents(families), tuple(loader.read), shipped, fingerprint
+        ), loader.read
 
     key = repr((names, os.fspath(folder), str(Path.cwd()), examples_of))
     return (load() if texts else remembered("rules", key, load, _is_unchanged))[0]
@@ -87,5 +94,10 @@ def _is_unchanged(loaded: tuple[Rules, dict[str, str]]) -> bool:
 
 def _parents(families: "list[list[Layer]]") -> tuple[str, ...]:
     """What is left without the topmost variants, or nothing if there are none."""
-    below = [layer for family in families for layer in family if len(family) == 1 or any(layer in other.below for other in family)]
+    below = [
+        layer
+        for family in families
+        for layer in family
+        if len(family) == 1 or any(layer in other.below for other in family)
+    ]
     return tuple(layer.name for layer in below) if len(below) < sum(map(len, families)) else ()

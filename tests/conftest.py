@@ -9,7 +9,14 @@ from hypothesis import HealthCheck, Phase, settings
 _cache = tempfile.TemporaryDirectory()
 os.environ["RETINUE_CACHE"] = _cache.name
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+    phases=[Phase.generate],
+)
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("helpers")
 

@@ -107,8 +107,10 @@ def split_settings(words: Sequence[str]) -> tuple[list[str], dict[str, object]]:
     settings: dict[str, object] = {}
     for word in words:
         name, equals, value = word.partition("=")
-        if settings and not equals or equals and not fold(name):
-            raise click.UsageError(f'"{printable(word)}" is not NAME=VALUE. Put quotes around one with spaces: "Hot Meal=yes".')
+        if (settings and not equals) or (equals and not fold(name)):
+            raise click.UsageError(
+                f'"{printable(word)}" is not NAME=VALUE. Put quotes around one with spaces: "Hot Meal=yes".'
+            )
         if name in settings:
             raise click.UsageError(f'"{printable(name)}" is given twice.')
         if equals:

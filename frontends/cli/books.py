@@ -28,7 +28,13 @@ def list_rules(rules: str | None, as_json: bool) -> None:
     if rules is None:
         loaded = {name: interpreter.load_rules(name) for name in interpreter.bundled()}
         if as_json:
-            return emit({"rulesets": {name: {"title": each.title, "extends": each.bundled[:-1]} for name, each in loaded.items()}})
+            return emit(
+                {
+                    "rulesets": {
+                        name: {"title": each.title, "extends": each.bundled[:-1]} for name, each in loaded.items()
+                    }
+                }
+            )
         return say("\n".join(f"{'  ' * len(each.bundled[1:]) + name:<28}{each.title}" for name, each in loaded.items()))
     opened = interpreter.open_game(rules).rules if is_game(rules) else interpreter.load_rules(rules)
     return emit(_contents(opened)) if as_json else say("\n".join(_contents_in_words(opened)), colour="cyan")
@@ -49,7 +55,9 @@ def _contents(rules: Rules) -> dict[str, object]:
             "extends": kind.parent and kind.parent.name,
             "fields": {entry.name: _term(entry) for entry in kind.entries.values() if entry.stored},
             "effects": [effect.name for effect in kind.effects.values()],
-            "actions": {a.name: {"asks": {ask.name: _term(ask) for ask in asks_in(a.steps).values()}} for a in _actions(kind)},
+            "actions": {
+                a.name: {"asks": {ask.name: _term(ask) for ask in asks_in(a.steps).values()}} for a in _actions(kind)
+            },
         }
         for name, kind in rules.kinds.items()
         if not kind.preset
@@ -69,7 +77,11 @@ def _contents_in_words(rules: Rules) -> list[str]:
         if kind.preset:
             continue
         lines += ["", name + (f", which has all that {kind.parent.name} has" if kind.parent else "")]
-        fields = [entry.name + " (required)" * entry.required for entry in kind.entries.values() if entry.stored and entry.owner is kind]
+        fields = [
+            entry.name + " (required)" * entry.required
+            for entry in kind.entries.values()
+            if entry.stored and entry.owner is kind
+        ]
         effects = [effect.name for effect in kind.effects.values() if effect.kind is kind]
         presets = [other.name for other in rules.kinds.values() if other.preset and other.base is kind]
         for title, names in (("Fields", fields), ("Effects", effects), ("Presets", presets)):
@@ -128,11 +140,18 @@ def check(files: Sequence[str], as_json: bool) -> None:
         problems, passed = _check_one(name)
         errors = sum(problem.severity == "error" for problem in problems)
         failed = failed or errors > 0
-        found[name] = {"ok": not errors, "examples passed": passed, "problems": [problem.to_json() for problem in problems]}
+        found[name] = {
+            "ok": not errors,
+            "examples passed": passed,
+            "problems": [problem.to_json() for problem in problems],
+        }
         if not as_json:
             tell_of(problems)
             verdict = f"{errors} error{'s' * (errors != 1)}" if errors else "no errors"
-            say(f"{name}: {verdict}" + f", {passed} example{'s' * (passed != 1)} passed" * bool(passed) + ".", "red" if errors else "green")
+            say(
+                f"{name}: {verdict}" + f", {passed} example{'s' * (passed != 1)} passed" * bool(passed) + ".",
+                "red" if errors else "green",
+            )
     if as_json:
         emit({"ok": not failed, "files": found})
     click.get_current_context().exit(int(failed))

@@ -32,7 +32,9 @@ def _game(ctx: click.Context) -> interpreter.Game:
 def rulesets(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
     stacked, comma, last = typed.rpartition(",")
     folder = Path(last + "x").parent
-    files = [(folder / path.name).as_posix() for pattern in ("*.rules", "*.yaml") for path in sorted(folder.glob(pattern))]
+    files = [
+        (folder / path.name).as_posix() for pattern in ("*.rules", "*.yaml") for path in sorted(folder.glob(pattern))
+    ]
     return [stacked + comma + name for name in (*interpreter.bundled(), *files) if name.startswith(last)]
 
 
@@ -46,7 +48,9 @@ def members_and_fields(ctx: click.Context) -> Iterable[str]:
     kind = _game(ctx).member(ctx.params.get("name") or "").kind
     if ctx.command.name == "show":
         return [entry.name for entry in kind.entries.values() if not entry.parameters]
-    return [f"{term.name}=" for term in (*kind.entries.values(), *kind.effects.values()) if getattr(term, "stored", True)]
+    return [
+        f"{term.name}=" for term in (*kind.entries.values(), *kind.effects.values()) if getattr(term, "stored", True)
+    ]
 
 
 @_completing

@@ -61,7 +61,14 @@ def log(game: str, last: int | None, everything: bool, markdown: bool, output: s
     opened = interpreter.open_game(game, check=False)
     entries = (opened.log() if everything else opened.story())[-(last or 0) :]
     if as_json:
-        emit({"log": [{key: getattr(entry, key) for key in ("sort", "title", "story", "clock", "when")} for entry in entries]})
+        emit(
+            {
+                "log": [
+                    {key: getattr(entry, key) for key in ("sort", "title", "story", "clock", "when")}
+                    for entry in entries
+                ]
+            }
+        )
     elif markdown or output:
         from ... import docgen
 
@@ -86,11 +93,26 @@ def _pairs(_: click.Context, __: click.Parameter, given: Sequence[str]) -> dict[
 @click.argument("game")
 @click.argument("rules", shell_complete=rulesets)
 @click.argument("values", nargs=-1, metavar="[FIELD=VALUE]...")
-@click.option("--as", "kinds", multiple=True, callback=_pairs, metavar="NAME=KIND", help="What a member or kind of another system becomes.")
+@click.option(
+    "--as",
+    "kinds",
+    multiple=True,
+    callback=_pairs,
+    metavar="NAME=KIND",
+    help="What a member or kind of another system becomes.",
+)
 @click.option("--carry", multiple=True, callback=_pairs, metavar="NEW[=OLD]", help="A field to copy into the new kind.")
 @dry_run_option
 @json_option
-def swap(game: str, rules: str, values: Sequence[str], kinds: dict[str, str], carry: dict[str, str], dry_run: bool, as_json: bool) -> None:
+def swap(
+    game: str,
+    rules: str,
+    values: Sequence[str],
+    kinds: dict[str, str],
+    carry: dict[str, str],
+    dry_run: bool,
+    as_json: bool,
+) -> None:
     """Move a game to other rules. What they cannot hold is set aside, and comes back if you swap back.
 
     FIELD=VALUE gives a field that the new rules need; "Ada's Level=7" gives it to one member.
@@ -116,9 +138,16 @@ def swap(game: str, rules: str, values: Sequence[str], kinds: dict[str, str], ca
         click.get_current_context().meta["json"] = False
         member, entry = result.needs[0]
         needs = ", ".join(f"{name}'s {field.name}" for name, field in result.needs)
-        raise error(f"The new rules need {needs}, so nothing was changed.", None, f'Add each, like "{member}\'s {entry.name}=...".')
+        raise error(
+            f"The new rules need {needs}, so nothing was changed.",
+            None,
+            f'Add each, like "{member}\'s {entry.name}=...".',
+        )
     if dry_run and not as_json:
-        say("".join(f"{name} needs {entry.name}.\n" for name, entry in result.needs) + "This was a dry run, so nothing was saved.")
+        say(
+            "".join(f"{name} needs {entry.name}.\n" for name, entry in result.needs)
+            + "This was a dry run, so nothing was saved."
+        )
 
 
 def _proposals(result: Swap, plan: SwapPlan) -> list[str]:
@@ -133,7 +162,9 @@ def _proposals(result: Swap, plan: SwapPlan) -> list[str]:
 
 def _ask_about(game: Game, rules: str, plan: SwapPlan) -> None:
     for member, proposed, _ in game.swap(rules, plan, dry_run=True).proposals if not plan.kinds else ():
-        question = f'{member} is of another system. Which kind do they become ({proposed}?), or "none" to set them aside'
+        question = (
+            f'{member} is of another system. Which kind do they become ({proposed}?), or "none" to set them aside'
+        )
         if (kind := click.prompt(printable(question), default="none", err=True)).lower() != "none":
             plan.kinds[member] = kind
     for member, _, fields in game.swap(rules, plan, dry_run=True).proposals if not plan.carry else ():

@@ -61,12 +61,21 @@ def _bonuses(_: click.Context, __: click.Parameter, given: Sequence[str]) -> lis
     return found
 
 
-bonus_option = click.option("--bonus", "bonuses", multiple=True, callback=_bonuses, metavar='"+2 bless"', help="A one-off bonus, with its reason.")
+bonus_option = click.option(
+    "--bonus",
+    "bonuses",
+    multiple=True,
+    callback=_bonuses,
+    metavar='"+2 bless"',
+    help="A one-off bonus, with its reason.",
+)
 
 
 @cli.command()
 @click.argument("game")
-@click.argument("words", nargs=-1, required=True, metavar="[NAME] ACTION|EVENT [ASK=VALUE]...", shell_complete=actions_and_asks)
+@click.argument(
+    "words", nargs=-1, required=True, metavar="[NAME] ACTION|EVENT [ASK=VALUE]...", shell_complete=actions_and_asks
+)
 @dice_option
 @seed_option
 @bonus_option
@@ -101,7 +110,16 @@ def do(
         name, deed = who_does_what(opened, plain)
         prompt = prompt_for if can_prompt() else None
         outcome = opened.do(
-            name, deed, answers, dice=dice, seed=seed, bonuses=bonuses, totals=totals or (), force=force, dry_run=dry_run, prompt=prompt
+            name,
+            deed,
+            answers,
+            dice=dice,
+            seed=seed,
+            bonuses=bonuses,
+            totals=totals or (),
+            force=force,
+            dry_run=dry_run,
+            prompt=prompt,
         )
     report(outcome, as_json, dry_run)
 
@@ -114,7 +132,9 @@ def who_does_what(game: Game, words: list[str]) -> tuple[str | None, str]:
     for count in range(len(words), 0, -1):
         if fold(name := " ".join(words[:count])) in game.world.members:
             if count == len(words):
-                raise click.UsageError(f'Say what {printable(name)} does. "retinue list" with the rules\' name shows the actions.')
+                raise click.UsageError(
+                    f'Say what {printable(name)} does. "retinue list" with the rules\' name shows the actions.'
+                )
             return name, " ".join(words[count:])
     return (None, whole) if len(words) == 1 else (words[0], " ".join(words[1:]))
 
@@ -126,7 +146,9 @@ def who_does_what(game: Game, words: list[str]) -> tuple[str | None, str]:
 @seed_option
 @dry_run_option
 @json_option
-def wait(game: str, time: Sequence[str], dice: list[int] | None, seed: int | None, dry_run: bool, as_json: bool) -> None:
+def wait(
+    game: str, time: Sequence[str], dice: list[int] | None, seed: int | None, dry_run: bool, as_json: bool
+) -> None:
     """Move the clock on.
 
     \b
@@ -141,7 +163,9 @@ def wait(game: str, time: Sequence[str], dice: list[int] | None, seed: int | Non
 def _settings(words: Sequence[str]) -> dict[str, object]:
     plain, settings = split_settings(words)
     if plain:
-        raise click.UsageError(f'"{printable(plain[0])}" is not FIELD=VALUE. Put quotes around one with spaces: "Current LV=3".')
+        raise click.UsageError(
+            f'"{printable(plain[0])}" is not FIELD=VALUE. Put quotes around one with spaces: "Current LV=3".'
+        )
     return settings
 
 
@@ -175,7 +199,9 @@ def set_values(game: str, name: str, values: Sequence[str], force: bool, dry_run
 @force_option
 @dry_run_option
 @json_option
-def add(game: str, kind: str, name: str, values: Sequence[str], count: int | None, force: bool, dry_run: bool, as_json: bool) -> None:
+def add(
+    game: str, kind: str, name: str, values: Sequence[str], count: int | None, force: bool, dry_run: bool, as_json: bool
+) -> None:
     """Add a member, of a kind or a preset.
 
     \b
@@ -224,7 +250,13 @@ def show(game: str, name: str | None, term: Sequence[str], as_json: bool) -> Non
         return emit(reason.to_json()) if as_json else say("\n".join(reason.lines()))
     sheets = opened.show_all() if name is None else [opened.show(name)]
     if as_json:
-        return emit({"rules": opened.rules.title, "clock": opened.clock, "cast": {sheet.name: sheet.to_json() for sheet in sheets}})
+        return emit(
+            {
+                "rules": opened.rules.title,
+                "clock": opened.clock,
+                "cast": {sheet.name: sheet.to_json() for sheet in sheets},
+            }
+        )
     say(f"{opened.rules.title}" + (f", after {opened.clock}" if opened.world.clock else ""), colour="cyan")
     say("\n".join(line for sheet in sheets for line in ("", *sheet.lines())) or "Nobody is in this game yet.")
 

@@ -21,17 +21,38 @@ def _choice(*names: str) -> click.Choice[str]:
 @cli.command("print")
 @click.argument("source", metavar="RULES|GAME", shell_complete=rulesets)
 @click.argument("only", required=False, metavar="[NAME]")
-@click.option("-o", "--output", required=True, metavar="FILE|FOLDER", help="A .pdf, .png, .html, .md or .brew.md file; or a folder for a whole pack.")
-@click.option("--as", "document", type=_choice("reference", "screen", "cards", "sheet", "changes"), help="The document; the reference by default.")
-@click.option("--format", type=_choice("pdf", "png", "html", "markdown", "homebrewery"), help="For a pack; PDF and HTML by default.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="FILE|FOLDER",
+    help="A .pdf, .png, .html, .md or .brew.md file; or a folder for a whole pack.",
+)
+@click.option(
+    "--as",
+    "document",
+    type=_choice("reference", "screen", "cards", "sheet", "changes"),
+    help="The document; the reference by default.",
+)
+@click.option(
+    "--format",
+    type=_choice("pdf", "png", "html", "markdown", "homebrewery"),
+    help="For a pack; PDF and HTML by default.",
+)
 @click.option("--paper", type=_choice("a4", "letter"), default="a4", show_default=True)
-@click.option("--theme", type=_choice("red", "green", "blue", "ink"), default="red", show_default=True, help='"ink" saves ink.')
+@click.option(
+    "--theme", type=_choice("red", "green", "blue", "ink"), default="red", show_default=True, help='"ink" saves ink.'
+)
 @click.option("--large", is_flag=True, help="Large print.")
-@click.option("--gm/--players", default=None, help="With or without the GM's notes. Only the screen has them by default.")
+@click.option(
+    "--gm/--players", default=None, help="With or without the GM's notes. Only the screen has them by default."
+)
 @click.option("--templates", metavar="FOLDER", help="Your own templates, in place of those of the same name.")
 @click.option("--watch", is_flag=True, help="Print again each time that a file is saved.")
 @json_option
-def print_handout(source: str, output: str, document: str | None, format: str | None, watch: bool, as_json: bool, **style: Any) -> None:
+def print_handout(
+    source: str, output: str, document: str | None, format: str | None, watch: bool, as_json: bool, **style: Any
+) -> None:
     """Print a handout. NAME picks the member or kind for a sheet.
 
     \b
@@ -50,7 +71,9 @@ def print_handout(source: str, output: str, document: str | None, format: str | 
         opened = interpreter.open_game(source) if is_game(source) else interpreter.load_rules(source)
         watched.update(map(Path, (opened.rules if isinstance(opened, interpreter.Game) else opened).files))
         written = docgen.write(opened, output, "sheet" if style["only"] else document, format, docgen.Style(**style))
-        return emit({"wrote": list(map(str, written))}) if as_json else say("\n".join(f"Wrote {file}" for file in written))
+        return (
+            emit({"wrote": list(map(str, written))}) if as_json else say("\n".join(f"Wrote {file}" for file in written))
+        )
 
     def stamps() -> dict[Path, int]:
         files = [*watched, *(Path(style["templates"]).glob("*") if style["templates"] else ())]

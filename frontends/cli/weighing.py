@@ -49,7 +49,13 @@ def _show_progress(part: float) -> None:
 
 
 @cli.command(context_settings={"ignore_unknown_options": True})
-@click.argument("words", nargs=-1, required=True, metavar="DICE | RULES SCENARIO [NAME=VALUES]... | GAME NAME ACTION [ASK=VALUE]...", shell_complete=rulesets)
+@click.argument(
+    "words",
+    nargs=-1,
+    required=True,
+    metavar="DICE | RULES SCENARIO [NAME=VALUES]... | GAME NAME ACTION [ASK=VALUE]...",
+    shell_complete=rulesets,
+)
 @click.option("--vs", metavar="RULES", shell_complete=rulesets, help="Other rules (or other dice) to set beside these.")
 @click.option("--depth", type=click.IntRange(0, 1000), help="Further rolls allowed to each exploding die.")
 @click.option("--trials", type=click.IntRange(1, 10**9), help="Simulate so many times, in place of exact odds.")
@@ -58,7 +64,15 @@ def _show_progress(part: float) -> None:
 @click.option("-o", "--output", metavar="FILE", help="Write to a .csv or .svg file.")
 @click.option("--csv", "as_csv", is_flag=True, help="Report as CSV.")
 @json_option
-def odds(words: Sequence[str], vs: str | None, output: str | None, bonuses: list[tuple[int, str]], as_csv: bool, as_json: bool, **options: Any) -> None:
+def odds(
+    words: Sequence[str],
+    vs: str | None,
+    output: str | None,
+    bonuses: list[tuple[int, str]],
+    as_csv: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
     """Give the exact odds of dice, of a scenario, or of an action in a game.
 
     NAME=VALUES sets or sweeps a scenario's value or a fixed number of the rules: Score=20, Score=10..20, DC=12,15.
@@ -78,19 +92,30 @@ def odds(words: Sequence[str], vs: str | None, output: str | None, bonuses: list
     options["seed"] = random.randrange(10**6) if options["seed"] is None else options["seed"]
     options["progress"] = _show_progress if sys.stderr.isatty() else None
     first = words[0]
-    names_rules = fold(first.partition(",")[0]) in map(fold, interpreter.bundled()) or ".rules" in first.lower() or first.isalpha() and len(first) > 2
+    names_rules = (
+        fold(first.partition(",")[0]) in map(fold, interpreter.bundled())
+        or ".rules" in first.lower()
+        or (first.isalpha() and len(first) > 2)
+    )
     if is_game(first) or names_rules:
         plain, values = split_settings(words[1:])
         game = warned(interpreter.open_game(first)) if is_game(first) else None
         rules = game.rules if game else interpreter.load_rules(first)
         scenarios = [story.name for ruleset in rules.rulesets for story in ruleset.scenarios.values()]
         if not plain:
-            raise click.UsageError(printable(f"Name {'a member and an action, or ' * bool(game)}a scenario: {', '.join(scenarios) or 'there are none yet'}."))
+            raise click.UsageError(
+                printable(
+                    f"Name {'a member and an action, or ' * bool(game)}a scenario: {', '.join(scenarios) or 'there are none yet'}."
+                )
+            )
         sides = [rules, *([interpreter.load_rules(vs)] if vs else [])]
         series = [side.title for side in sides]
         if game and fold("".join(plain)) not in map(fold, scenarios):
             games = [game, *([_swapped(game, vs)] if vs else [])]
-            results = [interpreter.action_odds(each, *who_does_what(each, plain), values, bonuses=bonuses, **options) for each in games]
+            results = [
+                interpreter.action_odds(each, *who_does_what(each, plain), values, bonuses=bonuses, **options)
+                for each in games
+            ]
         else:
             swept = {name: _swept(value) for name, value in values.items()}
             results = [interpreter.scenario_odds(side, " ".join(plain), swept, **options) for side in sides]
@@ -100,12 +125,18 @@ def odds(words: Sequence[str], vs: str | None, output: str | None, bonuses: list
     if options["progress"] and not all(result.exact for result in results):
         click.echo("\r" + " " * 20 + "\r", err=True, nl=False)
     if output:
-        text = figures.as_svg(results, series) if output.lower().endswith(".svg") else "\ufeff" + figures.as_csv(results, series)
+        text = (
+            figures.as_svg(results, series)
+            if output.lower().endswith(".svg")
+            else "\ufeff" + figures.as_csv(results, series)
+        )
         say(f"Wrote {write_file(output, text.encode())}", err=as_json)
     if as_json:
         emit(results[0].to_json() | ({"vs": {"rules": series[1], **results[1].to_json()}} if vs else {}))
     elif not output:
-        say(figures.as_csv(results, series).rstrip("\n")) if as_csv else say(figures.as_text(results, series), colour="cyan")
+        say(figures.as_csv(results, series).rstrip("\n")) if as_csv else say(
+            figures.as_text(results, series), colour="cyan"
+        )
 
 
 def _swapped(game: Game, rules: str) -> Game:

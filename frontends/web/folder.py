@@ -28,8 +28,13 @@ class Folder:
     def path(self, name: str, endings: tuple[str, ...]) -> Path:
         # Checked as text first, since on Windows even resolving a path can reach another machine or a device.
         parts = name.split("/")
-        if any(not part or part.startswith(".") or re.search(r'[\\:*?"<>|\x00-\x1f]', part) or len(part) > 200 for part in parts):
-            raise error(f'"{name}" cannot be a file\'s name here.', None, 'Leave out \\ : * ? " < > | and any dot at its start.')
+        if any(
+            not part or part.startswith(".") or re.search(r'[\\:*?"<>|\x00-\x1f]', part) or len(part) > 200
+            for part in parts
+        ):
+            raise error(
+                f'"{name}" cannot be a file\'s name here.', None, 'Leave out \\ : * ? " < > | and any dot at its start.'
+            )
         path = Path(os.path.realpath(self.root.joinpath(*parts)))
         if not path.is_relative_to(self.root) or path.suffix.lower() not in endings:
             raise error(f'"{name}" is not a {" or ".join(endings)} file in the folder that is being served.')

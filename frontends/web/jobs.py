@@ -61,9 +61,13 @@ def edited_rules(names: list[str], text: str | None) -> Rules:
 def _success(odds: Odds) -> str:
     """The chance that the first roll with a target succeeds."""
     for measure in odds.measures.values():
-        bands = {value: weight for value, weight in measure.weights.items() if str(value).startswith(("Succeed", "Fail"))}
+        bands = {
+            value: weight for value, weight in measure.weights.items() if str(value).startswith(("Succeed", "Fail"))
+        }
         if bands:
-            return chance_text(measure, sum(weight for value, weight in bands.items() if value.startswith("Succeed")), 0)
+            return chance_text(
+                measure, sum(weight for value, weight in bands.items() if value.startswith("Succeed")), 0
+            )
     return ""
 
 
@@ -76,17 +80,31 @@ def button_chances(path: Path, names: list[str]) -> dict[str, dict[str, str]]:
             needed = [ask for ask in asks_in(action.steps).values() if ask.required]
             scale = needed[0].type.scale if len(needed) == 1 else None
             with suppress(RetinueError):
-                cases: list[dict[str, str]] = [{needed[0].name: choice} for choice in scale.values[:8]] if scale else [] if needed else [{}]
-                odds = [interpreter.action_odds(game, member.name, action.name, case, seconds=_BUTTON_SECONDS) for case in cases]
-                if chances := sorted({text for each in odds if (text := _success(each))}, key=lambda text: (len(text), text)):
-                    found.setdefault(member.name, {})[action.name] = " to ".join(dict.fromkeys((chances[0], chances[-1])))
+                cases: list[dict[str, str]] = (
+                    [{needed[0].name: choice} for choice in scale.values[:8]] if scale else [] if needed else [{}]
+                )
+                odds = [
+                    interpreter.action_odds(game, member.name, action.name, case, seconds=_BUTTON_SECONDS)
+                    for case in cases
+                ]
+                if chances := sorted(
+                    {text for each in odds if (text := _success(each))}, key=lambda text: (len(text), text)
+                ):
+                    found.setdefault(member.name, {})[action.name] = " to ".join(
+                        dict.fromkeys((chances[0], chances[-1]))
+                    )
     return found
 
 
-def form_chances(path: Path, member: str, action: str, answers: dict[str, Any], bonuses: list[tuple[int, str]]) -> list[str]:
+def form_chances(
+    path: Path, member: str, action: str, answers: dict[str, Any], bonuses: list[tuple[int, str]]
+) -> list[str]:
     odds = interpreter.action_odds(interpreter.open_game(path), member, action, answers, bonuses=bonuses, force=True)
     rolled = [m for name, m in odds.measures.items() if "'s " not in name.partition(" against ")[0] and not m.is_number]
-    return [f"{m.name}: " + " · ".join(f"{value} {chance_text(m, weight, 0)}" for value, weight in m.weights.items()) for m in rolled[:4]]
+    return [
+        f"{m.name}: " + " · ".join(f"{value} {chance_text(m, weight, 0)}" for value, weight in m.weights.items())
+        for m in rolled[:4]
+    ]
 
 
 def scenario_chart(names: list[str], text: str | None, scenario: str) -> dict[str, Any]:
@@ -100,9 +118,14 @@ def scenario_chart(names: list[str], text: str | None, scenario: str) -> dict[st
     if len({tuple(getattr(result, "axes", ())) for result in results}) > 1:
         results, sides = results[:1], sides[:1]
     charts, notes = figures.as_charts(results, [side.title for side in sides])
-    return {"charts": [{**chart._asdict(), "bars": [bar._asdict() for bar in chart.bars]} for chart in charts], "notes": notes}
+    return {
+        "charts": [{**chart._asdict(), "bars": [bar._asdict() for bar in chart.bars]} for chart in charts],
+        "notes": notes,
+    }
 
 
-def handout(game: Path | None, names: list[str], text: str | None, document: str, format: str, style: docgen.Style) -> bytes:
+def handout(
+    game: Path | None, names: list[str], text: str | None, document: str, format: str, style: docgen.Style
+) -> bytes:
     source: Game | Rules = interpreter.open_game(game) if game else edited_rules(names, text)
     return docgen.render(source, format, document, style)

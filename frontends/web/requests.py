@@ -17,7 +17,9 @@ def asked(key: str, sort: type, default: Any = _REQUIRED) -> Any:
     if value is None and default is not _REQUIRED:
         return default
     fits = sort is value.__class__
-    if not fits or (sort in (dict, list) and any(hasattr(each, "get") for each in (value.values() if sort is dict else value))):
+    if not fits or (
+        sort in (dict, list) and any(hasattr(each, "get") for each in (value.values() if sort is dict else value))
+    ):
         abort(400, f'"{key}" is missing, or of the wrong sort.')
     return value
 

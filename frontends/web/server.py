@@ -49,7 +49,9 @@ def create_app(root: Path, port: int) -> Flask:
     app.teardown_request(lambda _: "confinement" in g and g.pop("confinement").__exit__(None, None, None))  # pyright: ignore
     app.after_request(_secure)
     app.register_error_handler(RetinueError, _tell_of)
-    app.register_error_handler(HTTPException, lambda mistake: ({"errors": [{"message": mistake.description}]}, mistake.code))
+    app.register_error_handler(
+        HTTPException, lambda mistake: ({"errors": [{"message": mistake.description}]}, mistake.code)
+    )
     app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
     for name, view in {"home": _home, "new": _new, "stamp": _stamp, "handout": _handout}.items():
         app.add_url_rule(f"/api/{name}", name, view, methods=["POST"])
@@ -68,21 +70,33 @@ def _secure(response: Response) -> Response:
 
 
 def _tell_of(mistake: RetinueError) -> tuple[Json, int]:
-    errors = [each.to_json() | {"text": str(each).replace(f"{folder().root}{os.sep}", "")} for each in mistake.diagnostics[:20]]
+    errors = [
+        each.to_json() | {"text": str(each).replace(f"{folder().root}{os.sep}", "")}
+        for each in mistake.diagnostics[:20]
+    ]
     return {"errors": errors}, 409 if isinstance(mistake, Conflict) else 422
 
 
 def _home() -> Json:
     loaded = {name: interpreter.load_rules(name) for name in interpreter.bundled()}
-    shipped = [{"name": name, "title": rules.title, "system": rules.rulesets[0].system} for name, rules in loaded.items()]
-    return {"folder": str(folder().root), "games": folder().listed(GAMES), "rulesets": folder().listed(RULES), "bundled": shipped}
+    shipped = [
+        {"name": name, "title": rules.title, "system": rules.rulesets[0].system} for name, rules in loaded.items()
+    ]
+    return {
+        "folder": str(folder().root),
+        "games": folder().listed(GAMES),
+        "rulesets": folder().listed(RULES),
+        "bundled": shipped,
+    }
 
 
 def _new() -> Json:
     endings = GAMES if asked("sort", str) == "game" else RULES
     name = asked("name", str).strip()
     name += "" if name.lower().endswith(endings) else endings[0]
-    interpreter.create(folder().rules(rules) if (rules := asked("rules", str, "")) else None, folder().path(name, endings))
+    interpreter.create(
+        folder().rules(rules) if (rules := asked("rules", str, "")) else None, folder().path(name, endings)
+    )
     return {"file": name}
 
 
@@ -94,8 +108,16 @@ def _handout() -> bytes:
     name = asked("file", str)
     game = folder().path(name, GAMES) if name.lower().endswith(GAMES) else None
     names, text = ([], None) if game else unsaved()
-    style = docgen.Style(asked("paper", str, "a4"), asked("theme", str, "red"), asked("large", bool, False), asked("gm", bool, None), asked("only", str, None))
-    return workers().run(folder().root, jobs.handout, game, names, text, asked("document", str), asked("format", str), style)
+    style = docgen.Style(
+        asked("paper", str, "a4"),
+        asked("theme", str, "red"),
+        asked("large", bool, False),
+        asked("gm", bool, None),
+        asked("only", str, None),
+    )
+    return workers().run(
+        folder().root, jobs.handout, game, names, text, asked("document", str), asked("format", str), style
+    )
 
 
 def start_server(start: str | None, port: int) -> tuple[Any, str]:
@@ -113,7 +135,11 @@ def start_server(start: str | None, port: int) -> tuple[Any, str]:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as mistake:
-        why = "is taken, perhaps by another Retinue" if mistake.errno == errno.EADDRINUSE else f"cannot be used: {mistake.strerror}"
+        why = (
+            "is taken, perhaps by another Retinue"
+            if mistake.errno == errno.EADDRINUSE
+            else f"cannot be used: {mistake.strerror}"
+        )
         raise error(f"Port {port} {why}.", None, f"Try --port {port + 1}.") from None
     port = listener.getsockname()[1]
     app = create_app(root, port)

@@ -131,7 +131,9 @@ def set_values() -> Json:
         member = game.member(asked("member", str))
         for name, was in asked("was", dict, {}).items():
             if was != views.written(member, fold(name)):
-                raise Conflict(*error(f"{member}'s {name} has just been changed elsewhere, so it was left as it is.").diagnostics)
+                raise Conflict(
+                    *error(f"{member}'s {name} has just been changed elsewhere, so it was left as it is.").diagnostics
+                )
         return game.set(member.name, asked("values", dict), force=asked("force", bool, False))
 
     return _changed(change)
@@ -140,7 +142,11 @@ def set_values() -> Json:
 @table.post("/add")
 def add() -> Json:
     count = asked("count", int, 1)
-    return _changed(lambda game: game.add(asked("kind", str), asked("name", str), asked("values", dict), count=None if count == 1 else count))
+    return _changed(
+        lambda game: game.add(
+            asked("kind", str), asked("name", str), asked("values", dict), count=None if count == 1 else count
+        )
+    )
 
 
 @table.post("/remove")

@@ -50,7 +50,11 @@ def written(member: Member, key: str) -> Any:
 
 
 def kind_view(game: Game, kind: Kind) -> Json:
-    return {"fields": [input_for(entry, game) for entry in kind.entries.values() if entry.sort == "field" and not entry.quiet]}
+    return {
+        "fields": [
+            input_for(entry, game) for entry in kind.entries.values() if entry.sort == "field" and not entry.quiet
+        ]
+    }
 
 
 def _member_view(game: Game, member: Member, panels: dict[object, Panel], changing: set[Any]) -> Json:
@@ -62,7 +66,8 @@ def _member_view(game: Game, member: Member, panels: dict[object, Panel], changi
             "value": to_json(sheet.values[name]),
             "cap": sheet.caps.get(name),
             "written": written(member, entry.key),
-            "prominent": bool(sheet.values[name]) and (entry.key in member.values or entry.root in changing or kind.preset),
+            "prominent": bool(sheet.values[name])
+            and (entry.key in member.values or entry.root in changing or kind.preset),
         }
         for name, entry in sheet.entries.items()
         if not entry.quiet
@@ -76,7 +81,12 @@ def _member_view(game: Game, member: Member, panels: dict[object, Panel], changi
         "waits": {name: text for name, text in sheet.waits.items() if not text.startswith("since")},
         "known effects": [effect.name for effect in kind.effects.values()],
         "actions": [
-            {"name": each.action.name, "refusal": each.refusal, "section": panels[each.action].section, "cost": panels[each.action].cost}
+            {
+                "name": each.action.name,
+                "refusal": each.refusal,
+                "section": panels[each.action].section,
+                "cost": panels[each.action].cost,
+            }
             for each in offers
         ],
     }
@@ -85,4 +95,9 @@ def _member_view(game: Game, member: Member, panels: dict[object, Panel], changi
 def action_view(game: Game, member: Member, name: str) -> Json:
     action = find(name, member.kind.actions, f'{member} has no action "{name}".')
     found, panel = offer(game.world, member, action), panels_of(game.rules).actions[action]
-    return {"refusal": found.refusal, "rules": panel.text, "rolls": panel.rolls, "asks": [input_for(ask, game, default) for ask, default in found.asks]}
+    return {
+        "refusal": found.refusal,
+        "rules": panel.text,
+        "rolls": panel.rolls,
+        "asks": [input_for(ask, game, default) for ask, default in found.asks],
+    }

@@ -16,15 +16,27 @@ def arrange(context: Context, written: list[Outcome], comparison: str | None, sp
     naturals = _apart(of["natural"])
     if comparison is None:
         for band in of["success"] + of["failure"]:
-            raise error(f'This roll has no target, so it has no "{band.sort}".', band.span, 'Add one, as in "roll d20 against 15".')
+            raise error(
+                f'This roll has no target, so it has no "{band.sort}".',
+                band.span,
+                'Add one, as in "roll d20 against 15".',
+            )
         totals = _apart(of["total"])
         gaps = _gaps(totals, "total", None, span) if totals else []
         for gap in gaps:
             if gap.low is not None and gap.high is not None:
-                context.warn(f"No band covers a total of {Voice().span(gap.low, gap.high)}.", span, 'Add one, even if "nothing happens".')
+                context.warn(
+                    f"No band covers a total of {Voice().span(gap.low, gap.high)}.",
+                    span,
+                    'Add one, even if "nothing happens".',
+                )
         return (*naturals, *_in_order(totals + [gap for gap in gaps if None not in (gap.low, gap.high)]))
     for band in of["total"]:
-        raise error("A roll with a target has bands of success and failure, not of totals.", band.span, "Take away the target, or write a margin.")
+        raise error(
+            "A roll with a target has bands of success and failure, not of totals.",
+            band.span,
+            "Take away the target, or write a margin.",
+        )
     if not written:
         return ()
     tie_succeeds = COMPARISONS[comparison][1]
@@ -80,4 +92,6 @@ def _margins(bands: list[Outcome], sort: str, least: int, span: Span) -> list[Ou
             raise _overlap(first, second)
         first.high = second.low - 1
     gaps = _gaps(_in_order(ranged), sort, least, span)
-    return _in_order(ranged + [replace(gap, span=plain[0].span, steps=plain[0].steps) if plain else gap for gap in gaps])
+    return _in_order(
+        ranged + [replace(gap, span=plain[0].span, steps=plain[0].steps) if plain else gap for gap in gaps]
+    )

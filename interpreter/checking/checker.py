@@ -37,7 +37,16 @@ from .steps import check_block, check_length, check_require
 from .tables import check_table
 
 # Each unit of time, shortest first, and the one that its usual length is counted in, if it has one.
-_BUILT_FROM = {"minute": "second", "round": "second", "turn": "", "hour": "minute", "day": "hour", "week": "day", "month": "", "year": ""}
+_BUILT_FROM = {
+    "minute": "second",
+    "round": "second",
+    "turn": "",
+    "hour": "minute",
+    "day": "hour",
+    "week": "day",
+    "month": "",
+    "year": "",
+}
 Declared = TypeVar("Declared", bound=Definition)
 Sort = TypeVar("Sort", bound=Line)
 
@@ -91,7 +100,9 @@ class _Checker:
         if not context.problems:
             for kind in self.ruleset.kinds.values():
                 kinds.order_pools(context, kind)
-                kind.requires = [rule for owner in reversed(list(kind.lineage())) for rule, its in self.requires() if its is owner]
+                kind.requires = [
+                    rule for owner in reversed(list(kind.lineage())) for rule, its in self.requires() if its is owner
+                ]
             self.attempt([partial(self.try_preset, kind) for kind in self.ruleset.kinds.values() if kind.preset])
             self.lay_out()
             self.ruleset.needs = {user: tuple(used) for user, used in context.needs.items()}
@@ -114,7 +125,9 @@ class _Checker:
             yield from (modifier for reaching in kind.modifiers.values() for modifier, _ in reaching)
         yield from (*self.ruleset.values.values(), *self.ruleset.tables.values())
 
-    def enter(self, line: Line, name: Name, space: dict[str, Declared], made: Declared, *rivals: dict[str, Any]) -> Declared:
+    def enter(
+        self, line: Line, name: Name, space: dict[str, Declared], made: Declared, *rivals: dict[str, Any]
+    ) -> Declared:
         for other in (space, *rivals):
             if name.key in other:
                 raise duplicate(name, other[name.key])
@@ -130,9 +143,17 @@ class _Checker:
             case lines.Prose() | lines.Note():
                 self.made[line] = check_passage(scope, line), None
             case lines.Scale():
-                describe_all(scope, self.enter(line, line.name, ruleset.scales, make_scale(line.name, line.values), ruleset.kinds), line)
+                describe_all(
+                    scope,
+                    self.enter(line, line.name, ruleset.scales, make_scale(line.name, line.values), ruleset.kinds),
+                    line,
+                )
             case lines.BonusType():
-                describe_all(scope, self.enter(line, line.name, ruleset.bonus_types, Definition(line.name.text, line.name.span)), line)
+                describe_all(
+                    scope,
+                    self.enter(line, line.name, ruleset.bonus_types, Definition(line.name.text, line.name.span)),
+                    line,
+                )
             case lines.Event():
                 event = self.enter(line, line.name, ruleset.events, Event(line.name.text, line.name.span))
                 describe_all(scope, event, line)
@@ -141,7 +162,9 @@ class _Checker:
                 kind = Kind(line.name.text, line.name.span, ruleset, preset=isinstance(line, lines.Preset))
                 self.enter(line, line.name, ruleset.kinds, kind, ruleset.scales)
             case lines.Table():
-                table = self.enter(line, line.name, ruleset.tables, Table(line.name.text, line.name.span), ruleset.values)
+                table = self.enter(
+                    line, line.name, ruleset.tables, Table(line.name.text, line.name.span), ruleset.values
+                )
                 context.pending[table] = partial(check_table, context, table, line)
             case lines.Value():
                 self.made[line] = kinds.declare_entry(context, None, line, replacing=False), None
@@ -163,13 +186,19 @@ class _Checker:
         for line in self.lines:
             head = line.line if isinstance(line, lines.Edit) else line
             with context.reporting():
-                if isinstance(head, lines.Kind | lines.Preset) and (head in self.made or getattr(head, "reopens", False)):
+                if isinstance(head, lines.Kind | lines.Preset) and (
+                    head in self.made or getattr(head, "reopens", False)
+                ):
                     kind = context.kind(head.name)
                     owned[kind].append(line)
                     if parent := head.parent if isinstance(head, lines.Kind) else head.kind:
                         kinds.link_parent(context, kind, parent)
                     elif kind.preset:
-                        raise error(f"This does not say what {kind.name} is.", head.span, f'Write "preset {kind.name} is a KIND:".')
+                        raise error(
+                            f"This does not say what {kind.name} is.",
+                            head.span,
+                            f'Write "preset {kind.name} is a KIND:".',
+                        )
                 elif isinstance(head, lines.Effect | lines.Action | lines.Handler):
                     owned[self.owner_of(head)].append(line)
         for kind in sorted(owned, key=lambda kind: len(list(kind.lineage()))):
@@ -199,13 +228,17 @@ class _Checker:
                 for inner in head.body:
                     if not isinstance(inner, lines.Setting) and not describe_with(scope, kind, inner):
                         raise error("A preset only gives values.", inner.span, 'Write each as "Level = 3".')
-                kinds.declare_preset(context, kind, tuple(inner for inner in head.body if isinstance(inner, lines.Setting)))
+                kinds.declare_preset(
+                    context, kind, tuple(inner for inner in head.body if isinstance(inner, lines.Setting))
+                )
             case lines.Effect():
                 effect = kinds.declare_effect(kind, head)
                 self.made[line] = effect, kind
                 for inner in head.body:
                     if isinstance(inner, lines.Modifier):
-                        self.after_actions.append(lambda inner=inner: effect.modifiers.append(check_modifier(scope, inner, effect)))
+                        self.after_actions.append(
+                            lambda inner=inner: effect.modifiers.append(check_modifier(scope, inner, effect))
+                        )
                     elif not describe_with(scope, effect, inner):
                         raise error("An effect holds only modifiers and prose.", inner.span, "For example: +4 to AC")
             case lines.Action():
@@ -235,7 +268,9 @@ class _Checker:
 
     def declare_handler(self, kind: Kind, line: lines.Handler, replacing: bool) -> Handler:
         context = self.context
-        event = context.find(line.event, self.ruleset.events, "event", line.span.text, f'Declare it with "event {line.event.text}".')
+        event = context.find(
+            line.event, self.ruleset.events, "event", line.span.text, f'Declare it with "event {line.event.text}".'
+        )
         stage = (self.layered.generations[line.span.source], len(list(kind.lineage())))
         handler = Handler(event.name, line.span, kind, stage, quiet=line.quiet)
         inherited = [other for other in kind.handlers.get(event.key, []) if not replacing or other.kind is kind]
@@ -257,12 +292,16 @@ class _Checker:
         problems = self.context.problems
         before = len(problems)
         story.steps = check_block(Scope(self.context, story), line.body)
-        if problems[before:] and (self.layered.borrowed_examples if story.sort == "example" else self.is_inherited(line)):
+        if problems[before:] and (
+            self.layered.borrowed_examples if story.sort == "example" else self.is_inherited(line)
+        ):
             story.problem = problems[before]
             del problems[before:]
             if story.sort == "scenario":
                 message = f'The scenario "{story.name}" no longer fits these rules, so it is left out. {story.problem.message}'
-                self.context.warn(message, story.problem.span or story.span, f'Change it, or write: remove scenario "{story.name}"')
+                self.context.warn(
+                    message, story.problem.span or story.span, f'Change it, or write: remove scenario "{story.name}"'
+                )
             return
         for step in (step for outer in story.steps for block in blocks(outer) for step in all_steps(block)):
             if isinstance(step, Creating | Varying) or (isinstance(step, Let) and step.use == "measured"):
@@ -273,7 +312,11 @@ class _Checker:
         wanted = (lines.Expect, lines.Do) if story.sort == "example" else (lines.Measure,)
         if not _holds(line, wanted):
             word = "expect" if story.sort == "example" else "measure"
-            raise error(f'This {story.sort} has no "{word}", so it shows nothing.', line.span, f'End it with a line that starts "{word}".')
+            raise error(
+                f'This {story.sort} has no "{word}", so it shows nothing.',
+                line.span,
+                f'End it with a line that starts "{word}".',
+            )
 
     def is_inherited(self, line: Line) -> bool:
         """Whether it is from a parent, whose author could not know what a variant would change."""
@@ -302,7 +345,14 @@ class _Checker:
         units, restated = self.ruleset.units, dict[str, lines.UnitLength]()
         for line in self.of_sort(lines.UnitLength):
             if (first := restated.setdefault(line.unit, line)) is not line:
-                self.context.problems.append(Diagnostic(f"The length of a {line.unit} is already given.", line.span, "", (("It is first given here.", first.span),)))
+                self.context.problems.append(
+                    Diagnostic(
+                        f"The length of a {line.unit} is already given.",
+                        line.span,
+                        "",
+                        (("It is first given here.", first.span),),
+                    )
+                )
         done = ["second"]
         for unit, shorter in _BUILT_FROM.items():
             if shorter:
@@ -311,7 +361,11 @@ class _Checker:
                 if line := restated.pop(unit, None):
                     units.setdefault(unit, 1)
                     if line.length.unit not in done:
-                        raise error(f"A {unit} is measured in a shorter unit.", line.length.span, "For example: a round lasts 10 seconds")
+                        raise error(
+                            f"A {unit} is measured in a shorter unit.",
+                            line.length.span,
+                            "For example: a round lasts 10 seconds",
+                        )
                     units[unit] = max(1, self.seconds(line.length))
             done.append(unit)
         self.context.problems += [Diagnostic("A second is always a second.", line.span) for line in restated.values()]
@@ -336,7 +390,9 @@ class _Checker:
             return
         for rule, why in unmet_requirements(*sample(preset)):
             if not rule.mild:
-                raise error(f"The preset {preset.name} breaks a rule. {why}", preset.span, "", ("The rule is here.", rule.span))
+                raise error(
+                    f"The preset {preset.name} breaks a rule. {why}", preset.span, "", ("The rule is here.", rule.span)
+                )
             self.context.warn(f"{preset.name}: {why}", preset.span)
 
     def lay_out(self) -> None:

@@ -87,7 +87,9 @@ class Context:
             raise error("This must be a fixed number, the same in every game.", expr.span)
         return self.evaluate(expr)
 
-    def unknown(self, name: Name, message: str, candidates: Iterable[str], user: str = "", hint: str = "") -> RetinueError:
+    def unknown(
+        self, name: Name, message: str, candidates: Iterable[str], user: str = "", hint: str = ""
+    ) -> RetinueError:
         if where := self.removed.get(name.key):
             by = f' by "{where.source.variant}"' if where.source.variant else ""
             message = f'"{name.text}" was removed{by}, but {user or "this line"} still uses it.'
@@ -97,7 +99,9 @@ class Context:
     def find(self, name: Name, among: Mapping[str, Found], what: str, user: str = "", hint: str = "") -> Found:
         if found := among.get(name.key):
             return found
-        raise self.unknown(name, f'There is no {what} "{name.text}".', (each.name for each in among.values()), user, hint)
+        raise self.unknown(
+            name, f'There is no {what} "{name.text}".', (each.name for each in among.values()), user, hint
+        )
 
     def kind(self, name: Name, user: str = "") -> Kind:
         kinds = self.ruleset.kinds
@@ -149,9 +153,17 @@ def describe(type_: Type) -> str:
             assert type_.kind
             return f"{article(type_.kind.name)} {type_.kind.name}"
         case "list":
-            return f"a list of {plural(type_.kind.name)}" if type_.kind else f"a list of {type_.scale.name}" if type_.scale else "a list"
+            return (
+                f"a list of {plural(type_.kind.name)}"
+                if type_.kind
+                else f"a list of {type_.scale.name}"
+                if type_.scale
+                else "a list"
+            )
         case sort:
-            return {"number": "a number", "fraction": "a number", "flag": "yes or no", "row": "a whole row"}.get(sort, sort)
+            return {"number": "a number", "fraction": "a number", "flag": "yes or no", "row": "a whole row"}.get(
+                sort, sort
+            )
 
 
 def common_kind(first: Kind | None, second: Kind | None) -> Kind | None:

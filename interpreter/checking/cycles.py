@@ -30,9 +30,14 @@ def _circle(context: Context, circle: list[Definition]) -> Diagnostic:
     spans = [context.needs[user][used] for user, used in zip(circle, [*circle[1:], circle[0]], strict=True)]
     named = [each.name for each in circle if not isinstance(each, Handler)]
     if isinstance(circle[0], Action | Event | Handler):
-        message, hint = f"This would never end: {' leads to '.join([*named, named[0]])}.", 'To do something again, write "repeat 3 times:", or let the table do the action again.'
+        message, hint = (
+            f"This would never end: {' leads to '.join([*named, named[0]])}.",
+            'To do something again, write "repeat 3 times:", or let the table do the action again.',
+        )
     else:
         message = f"These values go round in a circle: {' needs '.join([*named, named[0]])}."
         hint = "A modifier's condition counts too. Work one of them out from something else."
-    related = tuple((f"{user.name} continues it here.", span) for user, span in zip(circle[1:6], spans[1:], strict=False))
+    related = tuple(
+        (f"{user.name} continues it here.", span) for user, span in zip(circle[1:6], spans[1:], strict=False)
+    )
     return Diagnostic(message, spans[0], hint, related)

@@ -51,7 +51,9 @@ def make_scale(name: e.Name, values: tuple[e.Name, ...]) -> Scale:
         if seen.setdefault(value.key, value) is not value:
             raise error(f'"{value.text}" is listed twice.', value.span)
     if not values:
-        raise error(f"The scale {name.text} lists nothing.", name.span, "For example: scale Weather: Clear, Rain, Storm")
+        raise error(
+            f"The scale {name.text} lists nothing.", name.span, "For example: scale Weather: Clear, Rain, Storm"
+        )
     return Scale(name.text, name.span, tuple(value.text for value in values))
 
 
@@ -72,7 +74,13 @@ def resolve_type(context: Context, written: lines.TypeName, name: e.Name) -> Typ
             wanted = written.names[0]
             known = [each.name for each in (*ruleset.scales.values(), *ruleset.kinds.values())]
             hint = 'After the colon comes "number", "yes or no", "text", "dice", "pool up to", a scale or a kind.'
-            raise context.unknown(wanted, f'There is no scale or kind "{wanted.text}".', [*known, "number", "text", "dice"], name.text, hint)
+            raise context.unknown(
+                wanted,
+                f'There is no scale or kind "{wanted.text}".',
+                [*known, "number", "text", "dice"],
+                name.text,
+                hint,
+            )
         case sort:
             type_ = {"flag": FLAG, "text": TEXT}.get(sort, NUMBER)
     if written.optional and written.sort in ("list", "dice", "flag"):
@@ -136,13 +144,14 @@ def check_derived(scope: Scope, entry: Entry, line: lines.Value) -> None:
 
 def check_replacement(entry: Entry, old: Entry) -> None:
     """Rules written for the parent kind have to work on this one too."""
+
     def shape(each: Entry) -> object:
         type_ = each.type._replace(scale=None), each.type.scale and each.type.scale.values
         return each.sort, type_, each.dice, [parameter.type for parameter in each.parameters]
 
     if shape(entry) != shape(old):
         sort = {"field": "a field", "pool": "a pool", "derived": "a value that is worked out"}[old.sort]
-        hint = f'Write it in the same form{", with its formula after =" if old.sort == "field" else ""}.'
+        hint = f"Write it in the same form{', with its formula after =' if old.sort == 'field' else ''}."
         message = f"{entry.name} must stay {sort} that holds {'dice' if old.dice else describe(old.type)}."
         raise error(message, entry.span, hint, ("It is first defined here.", old.span))
 
@@ -165,9 +174,13 @@ def check_passage(scope: Scope, line: lines.Prose | lines.Note) -> Passage:
         return Passage("paragraph", "", check_text(scope, line.text))
     for inner in line.body:
         if not isinstance(inner, lines.Prose):
-            raise error(f"A {line.sort} holds only prose.", inner.span, 'Start the line with ">", or take away its indent.')
+            raise error(
+                f"A {line.sort} holds only prose.", inner.span, 'Start the line with ">", or take away its indent.'
+            )
     parts = [part for inner in line.body if isinstance(inner, lines.Prose) for part in (*inner.text.parts, "\n\n")]
-    return Passage(line.sort, line.name.text if line.name else "", check_text(scope, e.Template(line.span, tuple(parts[:-1]))))
+    return Passage(
+        line.sort, line.name.text if line.name else "", check_text(scope, e.Template(line.span, tuple(parts[:-1])))
+    )
 
 
 def describe_with(scope: Scope, definition: Definition, line: lines.Line) -> bool:
@@ -199,7 +212,9 @@ def describe_all(scope: Scope, definition: Definition, line: lines.Line) -> None
                 raise error(f"Only a description of {definition.name} can be indented under it.", inner.span, hint)
 
 
-def check_settings(scope: Scope, settings: tuple[lines.Setting, ...], among: dict[str, Entry], owner: str) -> tuple[tuple[Entry, e.Expr], ...]:
+def check_settings(
+    scope: Scope, settings: tuple[lines.Setting, ...], among: dict[str, Entry], owner: str
+) -> tuple[tuple[Entry, e.Expr], ...]:
     """The `Name = value` pairs after `with`, or under a preset."""
     checked: dict[Entry, e.Expr] = {}
     for setting in settings:
@@ -208,9 +223,15 @@ def check_settings(scope: Scope, settings: tuple[lines.Setting, ...], among: dic
             entry = among.get(name.key)
             if entry is None:
                 known = [each.name for each in among.values() if each.sort != "derived"]
-                raise scope.context.unknown(name, f'{owner} has no "{name.text}" to give a value to.', known, scope.user_name)
+                raise scope.context.unknown(
+                    name, f'{owner} has no "{name.text}" to give a value to.', known, scope.user_name
+                )
             if entry.sort == "derived":
-                raise error(f"{entry.name} is worked out, so it cannot be given a value.", name.span, "Set what it is worked out from.")
+                raise error(
+                    f"{entry.name} is worked out, so it cannot be given a value.",
+                    name.span,
+                    "Set what it is worked out from.",
+                )
             if entry in checked:
                 raise error(f"{entry.name} is given twice.", name.span)
             scope.context.finish(entry)

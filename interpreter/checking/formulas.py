@@ -24,12 +24,13 @@ def infer(scope: Scope, expr: e.Expr, want: Type | None = None) -> Typed:
     """The checked expression and its type. `want` only helps to read names."""
     before = scope.context.failures
     checked, type_ = CHECKS[type(expr)](scope, expr, want)
-    if isinstance(checked, r.Read):
-        if len(checked.arguments) != len(checked.entry.parameters) and not scope.prose:
-            wanted = ", ".join(parameter.name for parameter in checked.entry.parameters)
-            raise error(f"{checked.entry.name} needs its {wanted}.", expr.span, f"Write {checked.entry.name}[{wanted}].")
+    if isinstance(checked, r.Read) and len(checked.arguments) != len(checked.entry.parameters) and not scope.prose:
+        wanted = ", ".join(parameter.name for parameter in checked.entry.parameters)
+        raise error(f"{checked.entry.name} needs its {wanted}.", expr.span, f"Write {checked.entry.name}[{wanted}].")
     if scope.no_dice and not scope.prose and r.rolls_dice(checked):
-        raise error(scope.no_dice, expr.span, _DICE_HINTS.get(scope.no_dice, "Roll them in an action, and name the result."))
+        raise error(
+            scope.no_dice, expr.span, _DICE_HINTS.get(scope.no_dice, "Roll them in an action, and name the result.")
+        )
     if type_.sort == "row" and want != type_:
         assert isinstance(checked, r.Cell)
         hint = f"Add the column, as in {expr.span.text}'s {checked.table.columns[0]}."
@@ -41,7 +42,9 @@ def infer(scope: Scope, expr: e.Expr, want: Type | None = None) -> Typed:
 
 
 NO_DICE_IN_VALUE = "A value that is worked out cannot roll dice."
-_DICE_HINTS = {NO_DICE_IN_VALUE: 'For dice that are rolled at each use, write "NAME: dice = 1d8" or "dice NAME is 1d8".'}
+_DICE_HINTS = {
+    NO_DICE_IN_VALUE: 'For dice that are rolled at each use, write "NAME: dice = 1d8" or "dice NAME is 1d8".'
+}
 
 
 def typed(scope: Scope, expr: e.Expr, want: Type) -> e.Expr:
@@ -64,7 +67,9 @@ def conform(expr: e.Expr, type_: Type, want: Type) -> e.Expr:
             raise error(f"This needs {describe(want) if want != ANYONE else 'a member'}, not nobody.", expr.span)
         raise error(f"{text} may not be given.", expr.span, f'Test for it first, with "{text} is given".')
     if type_.sort == "fraction" and want.sort == "number":
-        raise error("This may not be a whole number.", expr.span, 'Say "rounded down" or "rounded up" after the division.')
+        raise error(
+            "This may not be a whole number.", expr.span, 'Say "rounded down" or "rounded up" after the division.'
+        )
     if type_.sort == "nobody" or (type_.sort == "number" and want.sort == "fraction"):
         return expr
     fits = type_.sort == want.sort
@@ -108,14 +113,22 @@ def any_list(scope: Scope, expr: e.Expr) -> Typed:
 def _list(scope: Scope, expr: e.Expr, want: Type) -> Typed:
     parts = expr.operands if isinstance(expr, e.Logic) and expr.operator == "and" else (expr,)
     checked = [infer(scope, part, want) for part in parts]
-    types = [type_._replace(sort="list", optional=False) if type_.sort in ("member", "choice") else type_ for _, type_ in checked]
+    types = [
+        type_._replace(sort="list", optional=False) if type_.sort in ("member", "choice") else type_
+        for _, type_ in checked
+    ]
     listed = [type_ for type_ in types if type_.sort != "nobody"] or [want]
     whole = want if want.scale else listed[0]._replace(kind=reduce(common_kind, (type_.kind for type_ in listed)))
     for (part, _), type_ in zip(checked, types, strict=True):
         if type_.sort != "nobody":
             conform(part, type_, want)
-            if bool(type_.kind) != bool((want if want != ANY_LIST else whole).kind) or (whole.scale and not conform(part, type_, whole)):
-                raise error(f"This needs {describe(want) if want != ANY_LIST else 'all of one sort'}, but {part.span.text} is not.", part.span)
+            if bool(type_.kind) != bool((want if want != ANY_LIST else whole).kind) or (
+                whole.scale and not conform(part, type_, whole)
+            ):
+                raise error(
+                    f"This needs {describe(want) if want != ANY_LIST else 'all of one sort'}, but {part.span.text} is not.",
+                    part.span,
+                )
     if not (whole.kind or whole.scale):
         raise error("These are not all of one kind.", expr.span)
     if len(checked) == 1 and checked[0][1].sort == "list":
@@ -213,7 +226,9 @@ def for_entry(scope: Scope, value: e.Expr, entry: Entry) -> e.Expr:
         return typed(scope, value, entry.type)
     dice = typed(scope.pure(""), value, NUMBER)
     if entry.stored and any(isinstance(part, r.Read | r.Local | r.Cell) for part in e.walk(dice)):
-        raise error(f"{entry.name} can only be given plain dice here.", value.span, "Write dice and numbers, such as 2d6 + 1.")
+        raise error(
+            f"{entry.name} can only be given plain dice here.", value.span, "Write dice and numbers, such as 2d6 + 1."
+        )
     return r.Unrolled(value.span, dice)
 
 
@@ -227,14 +242,20 @@ def _cap(scope: Scope, expr: e.Cap, _: Type | None) -> Typed:
 def _chosen(scope: Scope, expr: e.Chosen, _: Type | None) -> Typed:
     selector, type_ = infer(scope, expr.selector)
     if not type_.scale or type_.sort != "choice":
-        raise error('"chosen" needs a choice among the names of values.', expr.span, 'For example: ask Skill: one of Might, Wits')
+        raise error(
+            '"chosen" needs a choice among the names of values.',
+            expr.span,
+            "For example: ask Skill: one of Might, Wits",
+        )
     conform(selector, type_, type_._replace(optional=False))
     options = [infer(scope, e.Name(expr.span, name), NUMBER) for name in type_.scale.values]
     for name, (option, its_type) in zip(type_.scale.values, options, strict=True):
         if isinstance(option, e.Constant) or its_type != options[0][1]:
             message = f'"chosen" needs each choice to name a value of the same sort, and "{name}" does not.'
             raise error(message, expr.span, suggest(name, names.visible(scope), " ").strip())
-    return r.Picked(expr.span, selector, tuple(zip(type_.scale.values, (o for o, _ in options), strict=True))), options[0][1]
+    return r.Picked(expr.span, selector, tuple(zip(type_.scale.values, (o for o, _ in options), strict=True))), options[
+        0
+    ][1]
 
 
 def _first_scale(scope: Scope, expr: e.Expr, want: Type | None = None) -> Typed | None:
@@ -298,7 +319,9 @@ def _compare(scope: Scope, expr: e.Compare, _: Type | None) -> Typed:
         return state if type_.sort == "list" else e.Not(expr.span, state), FLAG
     if type_.sort == other.sort == "member" and not common_kind(type_.kind, other.kind):
         raise error(f"{left.span.text} is {describe(type_)}, so it is never {describe(other)}.", expr.span)
-    overlap = type_.sort == other.sort and type_.scale and other.scale and set(type_.scale.values) & set(other.scale.values)
+    overlap = (
+        type_.sort == other.sort and type_.scale and other.scale and set(type_.scale.values) & set(other.scale.values)
+    )
     if not overlap and not type_.sort == other.sort == "member":
         conform(right, other, (FRACTION if type_.sort == "number" else type_)._replace(optional=True))
     return replace(expr, left=left, right=right), FLAG
@@ -336,7 +359,11 @@ def _state(scope: Scope, expr: e.State, _: Type | None) -> Typed:
         return replace(expr, subject=any_list(scope, expr.subject)[0]), FLAG
     subject, type_ = infer(scope, expr.subject)
     if not (subject.entry.type if isinstance(subject, r.Read | r.Local) else type_).optional:
-        raise error(f"{subject.span.text} is always given.", expr.span, 'Write "optional" before its type if it may be left out.')
+        raise error(
+            f"{subject.span.text} is always given.",
+            expr.span,
+            'Write "optional" before its type if it may be left out.',
+        )
     return replace(expr, subject=subject), FLAG
 
 
@@ -356,7 +383,9 @@ def _is_a(scope: Scope, expr: e.IsA, _: Type | None) -> Typed:
     conform(subject, type_, ANYONE._replace(optional=True))
     kind = scope.context.kind(expr.kind, scope.user_name)
     if type_.kind and not (kind.is_a(type_.kind) or type_.kind.is_a(kind)):
-        raise error(f"{subject.span.text} is {describe(type_)}, so it is never {describe(Type('member', kind))}.", expr.span)
+        raise error(
+            f"{subject.span.text} is {describe(type_)}, so it is never {describe(Type('member', kind))}.", expr.span
+        )
     return r.OfKind(expr.span, subject, kind), FLAG
 
 
@@ -436,7 +465,11 @@ def _aggregate(scope: Scope, expr: e.Aggregate, _: Type | None) -> Typed:
         result = type_ if expr.value else Type("member", type_.kind, optional=True)
         return replace(expr, group=group, value=maybe(scope, expr.value, NUMBER)), result
     if expr.value is None:
-        raise error(f"This does not say the {expr.operator} of what.", expr.span, f"For example: {expr.operator} Level among Allies")
+        raise error(
+            f"This does not say the {expr.operator} of what.",
+            expr.span,
+            f"For example: {expr.operator} Level among Allies",
+        )
     (value,), result = _numbers(inside, expr.value)
     return e.Aggregate(expr.span, expr.operator, value, group, slot), result
 
@@ -497,7 +530,13 @@ def _link(scope: Scope, expr: e.Link, _: Type | None) -> Typed:
         if target := next((space[key] for space in spaces if key in space), None):
             return r.Mention(expr.span, target, term.text), TEXT
     known = [each.name for space in spaces for each in space.values()]
-    raise scope.context.unknown(term, f'Nothing is called "{term.text}".', known, scope.user_name, "To print brackets, put a space between them.")
+    raise scope.context.unknown(
+        term,
+        f'Nothing is called "{term.text}".',
+        known,
+        scope.user_name,
+        "To print brackets, put a space between them.",
+    )
 
 
 CHECKS: dict[type[e.Expr], Callable[[Scope, Any, Type | None], Typed]] = {

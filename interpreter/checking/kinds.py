@@ -84,7 +84,9 @@ def declare_action(context: Context, kind: Kind, line: lines.Action, replacing: 
     if clash := context.ruleset.events.get(line.name.key) or (old if not replacing else None):
         raise duplicate(line.name, clash, inherited=bool(old and old.kind is not kind))
     parent = line.parent.text if line.parent else ""
-    action = Action(old.name if old else line.name.text, line.name.span, kind, line.public, parent, replaces=old, quiet=line.quiet)
+    action = Action(
+        old.name if old else line.name.text, line.name.span, kind, line.public, parent, replaces=old, quiet=line.quiet
+    )
     kind.actions[action.key] = action
     return action
 

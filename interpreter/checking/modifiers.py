@@ -9,7 +9,9 @@ from .entries import check_text
 from .formulas import infer, knowing, maybe, typed
 
 
-def check_bonus(scope: Scope, line: lines.Modifier, holder: Kind | None = None, effect: Effect | None = None) -> Modifier:
+def check_bonus(
+    scope: Scope, line: lines.Modifier, holder: Kind | None = None, effect: Effect | None = None
+) -> Modifier:
     """The amount, the condition and the type of a modifier, whatever it is added to."""
     context = scope.context
     condition = maybe(scope.pure("A condition cannot roll dice."), line.condition, FLAG)
@@ -25,7 +27,9 @@ def check_modifier(scope: Scope, line: lines.Modifier, effect: Effect | None) ->
     context, holder = scope.context, scope.kind
     assert holder
     if not line.targets:
-        raise error("This does not say what it is added to.", line.span, f'Add "to", as in "{line.amount.span.text} to AC".')
+        raise error(
+            "This does not say what it is added to.", line.span, f'Add "to", as in "{line.amount.span.text} to AC".'
+        )
     # What the modifier reads is gathered under a stand-in, then counted as needed by each value that it reaches.
     reader = Definition(effect.name if effect else f"a modifier of {holder.name}", line.span)
     scope = scope.inner(user=reader)
@@ -64,13 +68,21 @@ def _target(scope: Scope, written: e.Expr) -> tuple[e.Expr | None, Kind, Entry]:
     entry = names.entry_of(kind, place) or rolls.get(place.key)
     if entry is None:
         if place.key in scope.context.ruleset.values:
-            raise error(f"{place.text} is the same for everyone, so it takes no modifiers.", place.span, f"Move it into kind {kind.name}.")
+            raise error(
+                f"{place.text} is the same for everyone, so it takes no modifiers.",
+                place.span,
+                f"Move it into kind {kind.name}.",
+            )
         raise names.lacks(scope, kind, place, [each.name for each in (*kind.entries.values(), *rolls.values())])
     if not scope.context.is_usable(entry):
         raise AlreadyReported
     if entry.owner and entry.type.sort not in ("number", "fraction"):
         raise error(f"{entry.name} is not a number, so nothing can be added to it.", place.span)
     if (entry.sort == "pool") != isinstance(written, e.Cap):
-        hint = f'Write "cap of {place.text}", or use "gain" in an action.' if entry.sort == "pool" else 'Take away "cap of".'
+        hint = (
+            f'Write "cap of {place.text}", or use "gain" in an action.'
+            if entry.sort == "pool"
+            else 'Take away "cap of".'
+        )
         raise error("A modifier changes the cap of a pool, and the value of anything else.", written.span, hint)
     return through, kind, entry

@@ -90,8 +90,14 @@ def lacks(scope: Scope, kind: Kind, name: e.Name, candidates: list[str], subject
         if name.key in other.entries or name.key in other.effects:
             who = subject or f"this {kind.name}"
             if other.is_a(kind) and subject:
-                return error(message, name.span, f'{capital(article(other.name))} {other.name} has: test "if {who} is {article(other.name)} {other.name}" first.')
-            owners = [entry.name for entry in (*scope.locals.values(), *kind.entries.values()) if entry.type.kind is other]
+                return error(
+                    message,
+                    name.span,
+                    f'{capital(article(other.name))} {other.name} has: test "if {who} is {article(other.name)} {other.name}" first.',
+                )
+            owners = [
+                entry.name for entry in (*scope.locals.values(), *kind.entries.values()) if entry.type.kind is other
+            ]
             hint = f"Did you mean {owners[0]}'s {name.text}?" if owners else f"That belongs to {other.name}."
             return error(message, name.span, hint)
     hint = f'Add it to the kind, such as "{name.text}: number = 0".'
@@ -105,16 +111,30 @@ def _unknown(scope: Scope, name: e.Name, want: Type | None) -> RetinueError:
     if name.text == "opponent":
         return error('"opponent" has a value only in a modifier to a named roll that says "versus".', name.span)
     if want and want.scale and not nearest(name.text, visible(scope)):
-        return scope.context.unknown(name, f'"{name.text}" is not one of the choices here.', want.scale.values, scope.user_name)
+        return scope.context.unknown(
+            name, f'"{name.text}" is not one of the choices here.', want.scale.values, scope.user_name
+        )
     if table := ruleset.tables.get(name.key):
-        return error(f"{table.name} is a table, so it needs a row.", name.span, f"Write {table.name}[...] with the key in the brackets.")
+        return error(
+            f"{table.name} is a table, so it needs a row.",
+            name.span,
+            f"Write {table.name}[...] with the key in the brackets.",
+        )
     if name.key in scope.rolls:
-        return error(f"{name.text} may not have been rolled by this point.", name.span, "Move this line into the block with the roll.")
+        return error(
+            f"{name.text} may not have been rolled by this point.",
+            name.span,
+            "Move this line into the block with the roll.",
+        )
     if local := scope.every_local.get(name.key):
         hint = "A name lasts only to the end of the block that gives it. Move this line into that block."
         return error(f"{local.name} is not known here.", name.span, hint, ("It is named here.", local.span))
     if kind := ruleset.kinds.get(name.key):
-        hint = f'Write "this {kind.name}" or "every {kind.name}", or ask for one.' if scope.kind else "Use a member's name."
+        hint = (
+            f'Write "this {kind.name}" or "every {kind.name}", or ask for one.'
+            if scope.kind
+            else "Use a member's name."
+        )
         return error(f"{kind.name} is a kind, not a member or a value.", name.span, hint)
     choices = [*(want.scale.values if want and want.scale else ()), *visible(scope)]
     if kind := scope.items[-1].type.kind if scope.items else scope.kind:
@@ -123,8 +143,16 @@ def _unknown(scope: Scope, name: e.Name, want: Type | None) -> RetinueError:
         if name.key in kind.entries:
             owner = next((e.name for e in scope.locals.values() if e.type.kind and e.type.kind.is_a(kind)), "")
             hint = f"Write {owner}'s {name.text}." if owner else f"Move this line into kind {kind.name}."
-            return error(f"{name.text} belongs to {article(kind.name)} {kind.name}, and this line does not say which.", name.span, hint)
-    hint = f'Introduce it first: "given {name.text} is a ...".' if want and want.sort == "member" else f'Define it first: "{name.text} is ...".'
+            return error(
+                f"{name.text} belongs to {article(kind.name)} {kind.name}, and this line does not say which.",
+                name.span,
+                hint,
+            )
+    hint = (
+        f'Introduce it first: "given {name.text} is a ...".'
+        if want and want.sort == "member"
+        else f'Define it first: "{name.text} is ...".'
+    )
     return scope.context.unknown(name, f'Nothing is called "{name.text}".', choices, scope.user_name, hint)
 
 

@@ -129,7 +129,11 @@ def _ask(scope: Scope, line: lines.Ask) -> Line:
 
 def _let(scope: Scope, line: lines.Value | lines.Report | lines.Measure) -> Line:
     if isinstance(line, lines.Value) and (line.parameters or line.dice or line.owner):
-        raise error("This can only be defined at the left margin or in a kind.", line.span, 'To change a value, write "set ... to".')
+        raise error(
+            "This can only be defined at the left margin or in a kind.",
+            line.span,
+            'To change a value, write "set ... to".',
+        )
     use = "reported" if isinstance(line, lines.Report) else "measured" if isinstance(line, lines.Measure) else "named"
     if line.value is None:
         value, type_ = infer(scope, line.name)
@@ -169,9 +173,17 @@ def check_require(scope: Scope, line: lines.Require) -> lines.Require:
 def _place(scope: Scope, written: e.Expr, verb: str) -> r.Read:
     place, _ = infer(scope.pure(""), written)
     if isinstance(place, r.Under):
-        raise error(f"{place.effect.name} is an effect.", written.span, f'Write "apply {place.effect.name}" or "end {place.effect.name}".')
+        raise error(
+            f"{place.effect.name} is an effect.",
+            written.span,
+            f'Write "apply {place.effect.name}" or "end {place.effect.name}".',
+        )
     if not isinstance(place, r.Read) or not place.entry.stored:
-        why = "is worked out from other values" if isinstance(place, r.Read) and place.owner else "is not a member's field or pool"
+        why = (
+            "is worked out from other values"
+            if isinstance(place, r.Read) and place.owner
+            else "is not a member's field or pool"
+        )
         hint = f'To let it change, define it as "{written.span.text}: number = ..." in a kind.'
         raise error(f'{written.span.text} {why}, so "{verb}" cannot change it.', written.span, hint)
     scope.context.finish(place.entry)
@@ -182,10 +194,20 @@ def _adjust(scope: Scope, line: lines.Adjust) -> Line:
     places = tuple(_place(scope, place, line.verb) for place in line.places)
     regroups = line.verb in ("add", "drop")
     type_ = places[0].entry.type
-    if type_.sort == "choice" and type_.scale and not type_.optional and line.verb in ("gain", "lose") and len(places) == 1:
+    if (
+        type_.sort == "choice"
+        and type_.scale
+        and not type_.optional
+        and line.verb in ("gain", "lose")
+        and len(places) == 1
+    ):
         every_step = e.Constant(line.span, len(type_.scale.values))
         steps = maybe(scope, line.amount, NUMBER) or every_step
-        steps = steps if r.is_constant(steps) and scope.context.evaluate(steps) >= 0 else e.Arithmetic(steps.span, "minimum", steps, e.Constant(line.span, 0))
+        steps = (
+            steps
+            if r.is_constant(steps) and scope.context.evaluate(steps) >= 0
+            else e.Arithmetic(steps.span, "minimum", steps, e.Constant(line.span, 0))
+        )
         moved = steps if line.verb == "gain" else e.Sum(steps.span, ((-1, steps),))
         return lines.Assign(line.span, places[0], r.Stepped(line.span, places[0], moved, type_.scale))
     for place in places:
@@ -220,7 +242,9 @@ def _roll(scope: Scope, line: lines.Roll) -> Line:
     context = scope.context
     table = table_named(scope, line.table) if line.table else None
     if table and not table.dice:
-        raise error(f"{table.name} does not say what is rolled on it.", line.span, f'Write "table {table.name} by 2d6:".')
+        raise error(
+            f"{table.name} does not say what is rolled on it.", line.span, f'Write "table {table.name} by 2d6:".'
+        )
     before = context.failures
     total = table.dice if table else maybe(scope, line.total, NUMBER)
     if total is None:
@@ -228,7 +252,9 @@ def _roll(scope: Scope, line: lines.Roll) -> Line:
     target = maybe(scope, line.target, NUMBER)
     opponent, opponent_type = member(scope, line.opponent) if line.opponent else (None, None)
     margin = Entry(f"margin#{next(context.numbers)}", line.span, "local")
-    bonuses = [check_bonus(scope, bonus) for bonus in line.body if isinstance(bonus, lines.Modifier) and not bonus.targets]
+    bonuses = [
+        check_bonus(scope, bonus) for bonus in line.body if isinstance(bonus, lines.Modifier) and not bonus.targets
+    ]
     entry = shared = None
     if line.name:
         entry = define(scope, line.name)
@@ -250,14 +276,22 @@ def _roll(scope: Scope, line: lines.Roll) -> Line:
     if context.failures == before:
         _check_naturals(scope, total, bands)
     outcomes = arrange(context, bands, line.comparison, line.span)
-    return s.Rolling(line.span, total, line.comparison, target, entry, shared, opponent, tuple(bonuses), outcomes, margin, table)
+    return s.Rolling(
+        line.span, total, line.comparison, target, entry, shared, opponent, tuple(bonuses), outcomes, margin, table
+    )
 
 
 def _share(scope: Scope, name: e.Name, opponent: Type | None) -> Entry:
     """The entry that modifiers to a named roll reach. Its type is that of the opponent, over all such rolls."""
     rolls = scope.context.ruleset.rolls
     shared = rolls.setdefault(name.key, Entry(name.text, name.span, "local", opponent or Type("member", optional=True)))
-    kind = common_kind(shared.type.kind, opponent.kind) if opponent and shared.type.kind else opponent.kind if opponent else shared.type.kind
+    kind = (
+        common_kind(shared.type.kind, opponent.kind)
+        if opponent and shared.type.kind
+        else opponent.kind
+        if opponent
+        else shared.type.kind
+    )
     shared.type = Type("member", kind, optional=shared.type.optional or not opponent)
     return shared
 
@@ -275,7 +309,11 @@ def _check_naturals(scope: Scope, total: e.Expr, bands: list[s.Outcome]) -> None
 def check_length(scope: Scope, duration: lines.Duration) -> s.Length:
     if duration.unit not in scope.context.ruleset.units:
         example = {"turn": "10 minutes", "month": "30 days"}.get(duration.unit, "365 days")
-        raise error(f"These rules do not say how long a {duration.unit} is.", duration.span, f'Add a line such as "a {duration.unit} lasts {example}".')
+        raise error(
+            f"These rules do not say how long a {duration.unit} is.",
+            duration.span,
+            f'Add a line such as "a {duration.unit} lasts {example}".',
+        )
     return s.Length(typed(scope, duration.amount, NUMBER), duration.unit, scope.context.ruleset.units[duration.unit])
 
 
@@ -292,12 +330,17 @@ def _effect(scope: Scope, line: lines.Apply | lines.End, word: str) -> tuple[Eff
     hint = "" if effects else f'Define it first, with "effect {line.effect.text} on {type_.kind.name}:".'
     effect = scope.context.find(line.effect, effects | type_.kind.effects, "effect", scope.user_name, hint)
     if not type_.kind.is_a(effect.kind):
-        raise error(f"{effect.name} is an effect on {describe(Type('member', effect.kind))}, not on {describe(Type('member', type_.kind))}.", line.effect.span)
+        raise error(
+            f"{effect.name} is an effect on {describe(Type('member', effect.kind))}, not on {describe(Type('member', type_.kind))}.",
+            line.effect.span,
+        )
     return effect, who.members[0] if isinstance(who, r.Group) and len(who.members) == 1 else who
 
 
 def _event(scope: Scope, name: e.Name) -> Event:
-    return scope.context.find(name, scope.context.ruleset.events, "event", scope.user_name, f'Declare it with "event {name.text}".')
+    return scope.context.find(
+        name, scope.context.ruleset.events, "event", scope.user_name, f'Declare it with "event {name.text}".'
+    )
 
 
 def _apply(scope: Scope, line: lines.Apply) -> Line:
@@ -322,8 +365,15 @@ def _once(scope: Scope, line: lines.Once) -> Line:
         raise names.lacks(scope, scope.kind, line.per, names.visible(scope))
     else:
         per = _event(scope, line.per)
-    if scope.every_local.setdefault(f"once {type(per).__name__}", mark := Entry("once#", line.span, "local")) is not mark:
-        raise error(f'{scope.user_name} already has a "once per" of this sort.', line.span, 'In a variant, start the line with "replace".')
+    if (
+        scope.every_local.setdefault(f"once {type(per).__name__}", mark := Entry("once#", line.span, "local"))
+        is not mark
+    ):
+        raise error(
+            f'{scope.user_name} already has a "once per" of this sort.',
+            line.span,
+            'In a variant, start the line with "replace".',
+        )
     return s.Limit(line.span, scope.user_name, per, line.gained)
 
 
@@ -364,7 +414,9 @@ def _repeat(scope: Scope, line: lines.Repeat) -> Line:
 def _do(scope: Scope, line: lines.Do) -> Line:
     context, name = scope.context, line.action
     if line.mode != "do" and not isinstance(scope.user, Story):
-        raise error(f'"{line.mode}" belongs in an example or a scenario.', line.span, 'In an action, test with "if" first.')
+        raise error(
+            f'"{line.mode}" belongs in an example or a scenario.', line.span, 'In an action, test with "if" first.'
+        )
     if event := context.ruleset.events.get(name.key):
         if line.settings:
             raise error(f'{event.name} is an event, so it takes no "with".', line.settings[0].span)
@@ -376,7 +428,9 @@ def _do(scope: Scope, line: lines.Do) -> Line:
     if choice and choice.type.scale and choice.type.sort == "choice":
         selector = typed(scope, name, choice.type._replace(optional=False))
         wanted = [e.Name(name.span, value) for value in choice.type.scale.values]
-    found = [context.find(each, {**context.ruleset.events, **every}, "action or event", scope.user_name) for each in wanted]
+    found = [
+        context.find(each, {**context.ruleset.events, **every}, "action or event", scope.user_name) for each in wanted
+    ]
     who, type_ = member(scope, line.who) if line.who else _actor(scope, line, "for")
     actions = tuple(_action_of(scope, type_.kind, each.name, name) for each in found)
     settings = [check_settings(scope, line.settings, action.settable, action.name) for action in actions]
@@ -386,7 +440,9 @@ def _do(scope: Scope, line: lines.Do) -> Line:
     results = {key: entry for key, entry in results.items() if key not in taken}
     if isinstance(caller := scope.user, Action):
         # What it reports, the caller reports too.
-        results = {key: entry for key, entry in results.items() if caller.reports.setdefault(key, entry).type == entry.type}
+        results = {
+            key: entry for key, entry in results.items() if caller.reports.setdefault(key, entry).type == entry.type
+        }
     scope.locals |= results
     scope.results.update(results.values())
     return s.Call(line.span, line.mode, actions, selector, who, settings[0], tuple(results.values()))
@@ -396,8 +452,14 @@ def _action_of(scope: Scope, kind: Kind | None, name: str, written: e.Name) -> A
     assert kind
     action = kind.actions.get(fold(name))
     if action is None:
-        owners = [other.name for other in kind.ruleset.kinds.values() if fold(name) in other.actions and not other.preset]
-        raise error(f"{capital(article(kind.name))} {kind.name} cannot do {name}.", written.span, f"It is for {join(owners, 'or')}.")
+        owners = [
+            other.name for other in kind.ruleset.kinds.values() if fold(name) in other.actions and not other.preset
+        ]
+        raise error(
+            f"{capital(article(kind.name))} {kind.name} cannot do {name}.",
+            written.span,
+            f"It is for {join(owners, 'or')}.",
+        )
     scope.context.use(scope.user, action, written.span)
     return action
 
@@ -411,7 +473,9 @@ def _vary(scope: Scope, line: lines.Vary) -> Line:
 
     def work() -> None:
         if not line.values:
-            raise error("This does not say what it varies over.", line.span, f"For example: vary {entry.name} from 1 to 5")
+            raise error(
+                "This does not say what it varies over.", line.span, f"For example: vary {entry.name} from 1 to 5"
+            )
         named = tuple(value for value in line.values if isinstance(value, e.Name))
         if len(named) == len(line.values) and named[0].key not in scope.context.ruleset.values:
             entry.type = Type("choice", scale=make_scale(line.name, named))
@@ -447,9 +511,15 @@ def _given(scope: Scope, line: lines.Given) -> Line:
     if scope.context.failures != before:
         raise AlreadyReported
     if missing := [field.name for field in kind.entries.values() if field.required and field not in dict(settings)]:
-        raise error(f"{capital(article(kind.name))} {kind.name} needs {join(missing)}.", line.span, f'Add "with {missing[0]} = ...".')
+        raise error(
+            f"{capital(article(kind.name))} {kind.name} needs {join(missing)}.",
+            line.span,
+            f'Add "with {missing[0]} = ...".',
+        )
     count = maybe(outside.pure("The number of members cannot be rolled."), line.count, NUMBER)
-    return s.Creating(line.span, r.Local(line.kind.span, varied) if varied and scale else None, entry, count, kind, settings)
+    return s.Creating(
+        line.span, r.Local(line.kind.span, varied) if varied and scale else None, entry, count, kind, settings
+    )
 
 
 def _dice_show(_: Scope, line: lines.DiceShow) -> Line:

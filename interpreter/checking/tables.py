@@ -33,8 +33,16 @@ def check_table(context: Context, table: Table, line: lines.Table) -> None:
     width = len(table.columns) or 1
     for row in rows:
         if len(row.cells) != width:
-            hint = 'Write "none" for a blank cell.' if table.columns else 'Name them in a first line: "columns Cost, Weight".'
-            raise error(f"This row has {len(row.cells)} cells, but the table has {width} column{'s' * (width > 1)}.", row.span, hint)
+            hint = (
+                'Write "none" for a blank cell.'
+                if table.columns
+                else 'Name them in a first line: "columns Cost, Weight".'
+            )
+            raise error(
+                f"This row has {len(row.cells)} cells, but the table has {width} column{'s' * (width > 1)}.",
+                row.span,
+                hint,
+            )
     if isinstance(line.by, e.Name) and not getattr(context.ruleset.values.get(line.by.key), "dice", False):
         table.heading = line.by.text
     elif line.by:
@@ -43,7 +51,10 @@ def check_table(context: Context, table: Table, line: lines.Table) -> None:
     columns = [_column(scope, table, index, [row.cells[index] for row in rows]) for index in range(width)]
     table.types = tuple(type_ for type_, _ in columns)
     cells = zip(*(column for _, column in columns), strict=True)
-    checked = [TableRow(row.key.span, *span_of(scope, row.key, table.key_type), row_cells) for row, row_cells in zip(rows, cells, strict=True)]
+    checked = [
+        TableRow(row.key.span, *span_of(scope, row.key, table.key_type), row_cells)
+        for row, row_cells in zip(rows, cells, strict=True)
+    ]
     table.rows = tuple(sorted(checked, key=lambda row: (row.low is not None, row.low or 0)))
     every_cell = [cell for row in table.rows for cell in row.cells if cell]
     table.random, table.constant = any(map(r.is_random, every_cell)), all(map(r.is_constant, every_cell))
@@ -76,7 +87,9 @@ def _key_type(scope: Scope, line: lines.Table, rows: list[lines.Row]) -> Type:
     scales = scope.context.ruleset.scales
     if isinstance(line.by, e.Name) and line.by.key in scales:
         return Type("choice", scale=scales[line.by.key])
-    best = max(scales.values(), key=lambda s: (sum(key.key in s.spellings for key in named), -len(s.values)), default=None)
+    best = max(
+        scales.values(), key=lambda s: (sum(key.key in s.spellings for key in named), -len(s.values)), default=None
+    )
     if best is None or not any(key.key in best.spellings for key in named):
         listed = ", ".join(dict.fromkeys(key.text for key in named))
         hint = suggest(named[0].text, names.visible(scope), f"List them first: scale NAME: {listed}")
@@ -91,7 +104,11 @@ def _column(scope: Scope, table: Table, index: int, cells: list[e.Expr | None]) 
     scales = [scale for scale in ruleset.scales.values() if any(cell.key in scale.spellings for cell in named)]
     if not filled:
         type_ = NUMBER
-    elif len(named) == len(filled) and scales and any(not cell.quoted or cell.key in scales[0].spellings for cell in named):
+    elif (
+        len(named) == len(filled)
+        and scales
+        and any(not cell.quoted or cell.key in scales[0].spellings for cell in named)
+    ):
         type_ = Type("choice", scale=max(scales, key=lambda scale: sum(cell.key in scale.spellings for cell in named)))
     elif len(named) == len(filled) and all(cell.quoted for cell in named):
         type_ = TEXT
@@ -115,23 +132,44 @@ def _check_coverage(context: Context, table: Table) -> None:
             message = f"The rows {voice.row(table, above)} and {voice.row(table, below)} of {table.name} overlap."
             raise error(message, below.span, hint, ("The other row is here.", above.span))
         if below.low > above.high + 1 and not scale:
-            raise error(f"The table {table.name} has no row for {voice.span(above.high + 1, below.low - 1)}.", below.span)
+            raise error(
+                f"The table {table.name} has no row for {voice.span(above.high + 1, below.low - 1)}.", below.span
+            )
     if scale:
-        covered = {rank for row in table.rows for rank in range(len(scale.values))[row.low : None if row.high is None else row.high + 1]}
+        covered = {
+            rank
+            for row in table.rows
+            for rank in range(len(scale.values))[row.low : None if row.high is None else row.high + 1]
+        }
         if missing := [value for value, rank in scale.ranks.items() if rank not in covered]:
-            raise error(f"The table {table.name} has no row for {join(missing)}.", table.span, f'Add one, even if it is "{missing[0]}: none".')
+            raise error(
+                f"The table {table.name} has no row for {join(missing)}.",
+                table.span,
+                f'Add one, even if it is "{missing[0]}: none".',
+            )
     if table.dice and table.key_type != NUMBER:
         raise error("A table that is rolled on has numbers for keys.", table.dice.span)
     if table.dice and (reach := dice_reach(context, table.dice)):
         low, high = table.rows[0].low, table.rows[-1].high
-        for end, outside in ((reach[0], low is not None and reach[0] < low), (reach[1], high is not None and reach[1] > high)):
+        for end, outside in (
+            (reach[0], low is not None and reach[0] < low),
+            (reach[1], high is not None and reach[1] > high),
+        ):
             if outside:
-                raise error(f"{table.dice.span.text} can roll {end}, but {table.name} has no row for that.", table.dice.span)
+                raise error(
+                    f"{table.dice.span.text} can roll {end}, but {table.name} has no row for that.", table.dice.span
+                )
 
 
 def dice_reach(context: Context, dice: e.Expr) -> tuple[int, int] | None:
     """The least and the most that plain, fixed dice can show."""
-    if not isinstance(dice, e.Dice) or dice.explode or dice.treat or dice.counting or not all(map(r.is_constant, e.children(dice))):
+    if (
+        not isinstance(dice, e.Dice)
+        or dice.explode
+        or dice.treat
+        or dice.counting
+        or not all(map(r.is_constant, e.children(dice)))
+    ):
         return None
     pool: Pool = compile_pool(dice)(Frame(context.world))
     return pool.score([pool.faces[0]] * pool.size), pool.score([pool.top] * pool.size)

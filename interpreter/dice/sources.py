@@ -46,7 +46,11 @@ class NeedsDice(RetinueError):
 
     def __init__(self, pool: Pool, used: int, missing: int) -> None:
         dice = f"another {pool.die}" if missing == 1 else f"{missing} more {pool.die}"
-        short = f"after the {used} given, this needs {dice}" if used else f"this rolls {missing if missing > 1 else 'a '}{pool.die}"
+        short = (
+            f"after the {used} given, this needs {dice}"
+            if used
+            else f"this rolls {missing if missing > 1 else 'a '}{pool.die}"
+        )
         super().__init__(Diagnostic(f"Too few dice: {short}."))
         self.pool = pool
         self.missing = missing

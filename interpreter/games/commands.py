@@ -28,13 +28,22 @@ def find_deed(world: World, member: Member | None, name: str) -> Action | list[E
     if deed := actions.get(fold(name)) or events:
         return deed
     kinds = world.rules.kinds.values()
-    owners = [kind.actions[fold(name)] for kind in kinds if fold(name) in kind.actions and kind.actions[fold(name)].public]
+    owners = [
+        kind.actions[fold(name)] for kind in kinds if fold(name) in kind.actions and kind.actions[fold(name)].public
+    ]
     if owners and member:
         is_for = join(dict.fromkeys(f"{article(action.kind.name)} {action.kind.name}" for action in owners), "or")
-        raise error(f"{owners[0].name} is for {is_for}, and {member} is {article(member.kind.base.name)} {member.kind.base.name}.")
+        raise error(
+            f"{owners[0].name} is for {is_for}, and {member} is {article(member.kind.base.name)} {member.kind.base.name}."
+        )
     if owners:
-        raise error(f"{owners[0].name} is an action, so it needs somebody to do it.", None, "Put a member's name before it.")
-    known = [deed.name for deed in (*actions.values(), *(e for ruleset in world.rules.rulesets for e in ruleset.events.values()))]
+        raise error(
+            f"{owners[0].name} is an action, so it needs somebody to do it.", None, "Put a member's name before it."
+        )
+    known = [
+        deed.name
+        for deed in (*actions.values(), *(e for ruleset in world.rules.rulesets for e in ruleset.events.values()))
+    ]
     raise error(f'There is no {"action or " * bool(member)}event "{name}".', None, suggest(name, known))
 
 
@@ -44,7 +53,9 @@ def steps_of(deed: Action | list[Event]) -> tuple[Line, ...]:
     return tuple(step for event in deed for handler in event.handlers for step in handler.steps)
 
 
-def answering(world: World, doing: str, steps: tuple[Line, ...], given: Mapping[str, object], prompt: Prompt | None) -> Answers:
+def answering(
+    world: World, doing: str, steps: tuple[Line, ...], given: Mapping[str, object], prompt: Prompt | None
+) -> Answers:
     """Answers from what was given, and failing that from the prompt. Every given one is checked now, used or not."""
     asks = asks_in(steps) if given else {}
     typed: dict[str, Any] = {}
@@ -119,10 +130,14 @@ def check_assigned(world: World, member: Member, entries: list[Entry]) -> None:
 def stored_entry(kind: Kind, name: str) -> Entry:
     entry = kind.entries.get(fold(name))
     if entry is None:
-        known = [term.name for term in (*kind.entries.values(), *kind.effects.values()) if getattr(term, "stored", True)]
+        known = [
+            term.name for term in (*kind.entries.values(), *kind.effects.values()) if getattr(term, "stored", True)
+        ]
         raise error(f'{capital(article(kind.base.name))} {kind.base.name} has no "{name}".', None, suggest(name, known))
     if not entry.stored:
-        raise error(f"{entry.name} is worked out by the rules, so it cannot be set.", None, "Set what it is worked out from.")
+        raise error(
+            f"{entry.name} is worked out by the rules, so it cannot be set.", None, "Set what it is worked out from."
+        )
     return entry
 
 
@@ -134,8 +149,12 @@ def add_members(world: World, kind: Kind, name: str, count: int | None, given: M
     names = [name] if count is None else [each for each in numbered if fold(each) not in world.members][:count]
     if taken := world.members.get(fold(names[0])):
         raise error(f"{taken} is already in this game.", None, "Pick another name.")
-    entries = {stored_entry(kind, field): as_text(value) for field, value in given.items() if fold(field) not in kind.effects}
-    typed = {entry.key: value for entry, text in entries.items() if (value := read_value(world, entry, text)) is not ABSENT}
+    entries = {
+        stored_entry(kind, field): as_text(value) for field, value in given.items() if fold(field) not in kind.effects
+    }
+    typed = {
+        entry.key: value for entry, text in entries.items() if (value := read_value(world, entry, text)) is not ABSENT
+    }
     if missing := [entry.name for entry in kind.entries.values() if entry.required and entry.key not in typed]:
         example = f'"{missing[0]}=..."' if " " in missing[0] else f"{missing[0]}=..."
         raise error(f"{capital(article(kind.name))} {kind.name} needs {join(missing)}.", None, f"Add {example}")
@@ -156,10 +175,16 @@ def remove_member(world: World, leaving: Member) -> None:
             if entry.type.sort == "list":
                 world.write(member, member.values, key, tuple(each for each in value if each is not leaving))
             elif value is leaving and entry.required:
-                raise error(f"{leaving} is {member}'s {entry.name}, which cannot be nobody.", None, f"Set it to another, or remove {member} first.")
+                raise error(
+                    f"{leaving} is {member}'s {entry.name}, which cannot be nobody.",
+                    None,
+                    f"Set it to another, or remove {member} first.",
+                )
             elif value is leaving:
                 world.write(member, member.values, key, ABSENT)
-    world.write(None, vars(world), "members", {key: member for key, member in world.members.items() if member is not leaving})
+    world.write(
+        None, vars(world), "members", {key: member for key, member in world.members.items() if member is not leaving}
+    )
 
 
 def enforce(before: Mapping[Any, Diagnostic], after: Mapping[Any, Diagnostic], play: Play) -> None:

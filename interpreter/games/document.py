@@ -101,14 +101,18 @@ class Document:
                         raise error(f"This is nested more than {limits.NESTING} levels deep.", self.span(node))
         first, *others = open_nodes[0][1] or [top]
         if others:
-            raise error("A file holds one game, but a second one starts here.", self.span(others[0]), 'Delete the "---" above.')
+            raise error(
+                "A file holds one game, but a second one starts here.", self.span(others[0]), 'Delete the "---" above.'
+            )
         return first
 
     def _node(self, event: Any) -> Node:
         node = Node(self._place(event.start_mark), self._place(event.end_mark))
         if event.anchor or getattr(event, "tag", None):
             hint = "Write the value out in full, or put it in quotes if it is text."
-            raise error('A game file cannot use YAML\'s anchors, aliases or tags ("&", "*", "!").', self.span(node), hint)
+            raise error(
+                'A game file cannot use YAML\'s anchors, aliases or tags ("&", "*", "!").', self.span(node), hint
+            )
         if isinstance(event, yaml.CollectionStartEvent):
             node.flow = bool(event.flow_style)
         elif event.style or event.value not in ("", "~", "null"):

@@ -46,7 +46,13 @@ def put(document: Document, path: Path, value: Plain) -> Edit:
 def delete(document: Document, path: Path) -> Edit:
     node, parent = document.at(path), document.at(path[:-1])
     assert node and parent
-    return Edit("delete", path, node.plain(), None, next((name for name, key, _ in parent.entries() if key.start > node.start), ""))
+    return Edit(
+        "delete",
+        path,
+        node.plain(),
+        None,
+        next((name for name, key, _ in parent.entries() if key.start > node.start), ""),
+    )
 
 
 def spliced(document: Document, splices: Iterable[Splice]) -> Document:
@@ -212,7 +218,9 @@ class _Writer:
             self.append(earlier[-1].end, block_lines(values, self.indent(following)))
         else:
             start = self.line_start(following.start)
-            self.splice(start, start, "".join(line + self.newline for line in block_lines(values, self.indent(following))))
+            self.splice(
+                start, start, "".join(line + self.newline for line in block_lines(values, self.indent(following)))
+            )
 
     def append(self, after: int, lines: list[str]) -> None:
         """Add lines below the line that holds a place."""
@@ -225,7 +233,10 @@ class _Writer:
             if key in deleted:
                 # The line break before a line goes with it, so that one at the very end of the file needs none after.
                 start, end = self.line_start(key.start), self.line_end(value.end)
-                kept = "".join(f"{self.newline}{self.indent(key)}# was on {key.text}: {comment}" for comment in self.comments(start, end, key, value))
+                kept = "".join(
+                    f"{self.newline}{self.indent(key)}# was on {key.text}: {comment}"
+                    for comment in self.comments(start, end, key, value)
+                )
                 before = self.line_end(start - 1) if start else 0
                 self.splice(before, end, kept)
         # Plain values go with the other plain values, above any nested blocks.
@@ -241,12 +252,16 @@ class _Writer:
         new = _inline(added)[1:-1]
         ends = [*(key.start for key, _ in entries[1:]), node.end - 1]
         for (key, value), following in zip(entries, ends, strict=False):
-            end = max(value.end, key.end) if value.start < value.end or ":" in self.text[key.end : value.end] else key.end
+            end = (
+                max(value.end, key.end) if value.start < value.end or ":" in self.text[key.end : value.end] else key.end
+            )
             gap = _COMMENT.sub(lambda match: " " * len(match[0]), self.text[end:following])
             comma = re.search(r", ?", gap)
             is_last = key is entries[-1][0]
             if key in deleted:
-                kept = (comment + self.newline + self.indent(key) for comment in self.comments(key.start, end, key, value))
+                kept = (
+                    comment + self.newline + self.indent(key) for comment in self.comments(key.start, end, key, value)
+                )
                 self.splice(key.start, end, "".join(f" {line}" for line in kept) + new * is_last)
             elif is_last and new:
                 self.splice(end, end, f", {new}")

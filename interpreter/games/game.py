@@ -102,7 +102,12 @@ class Game:
         deed = commands.find_deed(world, member, action)
         title, steps = deed.name if isinstance(deed, Action) else deed[0].name, commands.steps_of(deed)
         play = Play(commands.answering(world, title, steps, answers or {}, prompt), trace=True)
-        play.doing, play.force, play.bonuses, play.totals = title, force, [Bonus(*each) for each in bonuses], list(totals)
+        play.doing, play.force, play.bonuses, play.totals = (
+            title,
+            force,
+            [Bonus(*each) for each in bonuses],
+            list(totals),
+        )
         commands.aim_overrides(play, steps)
         title = f"{member}: {title}" if member else title
 
@@ -117,7 +122,9 @@ class Game:
 
         return self._change(title, work, play, _source(dice, seed), dry_run)
 
-    def wait(self, time: str, *, dice: Iterable[int] | None = None, seed: int | None = None, dry_run: bool = False) -> Outcome:
+    def wait(
+        self, time: str, *, dice: Iterable[int] | None = None, seed: int | None = None, dry_run: bool = False
+    ) -> Outcome:
         seconds, play = read_time(time, self.rules.units), Play(trace=True)
         title = f"Time passes: {time_in_words(seconds, self.rules.units)}"
 
@@ -131,16 +138,31 @@ class Game:
         """Give fields values, or start and end effects. An empty value goes back to the default."""
         member = self.member(name)
         settings = ", ".join(f"{field}={as_text(value)}" for field, value in values.items())
-        return self._build(f"The GM sets {member}: {settings}", lambda: commands.assign(self.world, member, values), force, dry_run)
+        return self._build(
+            f"The GM sets {member}: {settings}", lambda: commands.assign(self.world, member, values), force, dry_run
+        )
 
-    def add(self, kind: str, name: str, values: Values | None = None, *, count: int | None = None, force: bool = False, dry_run: bool = False) -> Outcome:
+    def add(
+        self,
+        kind: str,
+        name: str,
+        values: Values | None = None,
+        *,
+        count: int | None = None,
+        force: bool = False,
+        dry_run: bool = False,
+    ) -> Outcome:
         found = self.rules.kind(kind)
         title = f"{name} joins ({found.name})" if count is None else f"{count} of {name} join ({found.name})"
-        return self._build(title, lambda: commands.add_members(self.world, found, name, count, values or {}), force, dry_run)
+        return self._build(
+            title, lambda: commands.add_members(self.world, found, name, count, values or {}), force, dry_run
+        )
 
     def remove(self, name: str, *, dry_run: bool = False) -> Outcome:
         member, play = self.member(name), Play(trace=True)
-        return self._change(f"{member} leaves", lambda: commands.remove_member(self.world, member), play, TypedDice(()), dry_run)
+        return self._change(
+            f"{member} leaves", lambda: commands.remove_member(self.world, member), play, TypedDice(()), dry_run
+        )
 
     def _build(self, title: str, change: Callable[[], None], force: bool, dry_run: bool) -> Outcome:
         """A change by the GM, which the kinds' `require`s may refuse."""
@@ -166,7 +188,15 @@ class Game:
         self._log("change", title, story, document, state, [Revision(edits, splices)] if edits else [])
         return outcome
 
-    def _log(self, sort: Literal["change", "undo", "redo"], title: str, story: list[str], document: Document, state: State, revisions: list[Revision]) -> None:
+    def _log(
+        self,
+        sort: Literal["change", "undo", "redo"],
+        title: str,
+        story: list[str],
+        document: Document,
+        state: State,
+        revisions: list[Revision],
+    ) -> None:
         prints = fingerprint(self.document), fingerprint(document)
         self._unsaved.append(LogEntry(sort, title, story, clock_text(state.world), history.now(), revisions, *prints))
         self.document, self._state = document, state

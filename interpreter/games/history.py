@@ -50,13 +50,21 @@ class LogEntry(NamedTuple):
     def from_json(line: str) -> "LogEntry":
         saved = json.loads(line)
         if saved["format"] != 1:
-            raise error(f"This history is saved in format {saved['format']}, and this Retinue reads format 1.", None, "Install a newer Retinue.")
+            raise error(
+                f"This history is saved in format {saved['format']}, and this Retinue reads format 1.",
+                None,
+                "Install a newer Retinue.",
+            )
         revisions = [
-            Revision([Edit(verb, tuple(path), *rest) for verb, path, *rest in edits], [Splice(*each) for each in splices])
+            Revision(
+                [Edit(verb, tuple(path), *rest) for verb, path, *rest in edits], [Splice(*each) for each in splices]
+            )
             for edits, splices in saved["revisions"]
         ]
         sort, title, story, clock, when, before, after = (saved[key] for key in LogEntry._fields if key != "revisions")
-        return LogEntry(sort, str(title), [str(line) for line in story], str(clock), str(when), revisions, before, after)
+        return LogEntry(
+            sort, str(title), [str(line) for line in story], str(clock), str(when), revisions, before, after
+        )
 
 
 def fingerprint(document: Document) -> str:

@@ -50,7 +50,10 @@ def _try_conditions(frame: Frame, steps: tuple[Line, ...]) -> bool:
         if isinstance(step, s.Asking | s.Narration | s.Taking | lines.Say):
             continue
         parts = [part for expr in s.expressions_of(step) for part in walk(expr)]
-        unknown = any(r.rolls_dice(p) or (isinstance(p, r.Local) and p.entry.key not in frame.locals and "#" not in p.entry.key) for p in parts)
+        unknown = any(
+            r.rolls_dice(p) or (isinstance(p, r.Local) and p.entry.key not in frame.locals and "#" not in p.entry.key)
+            for p in parts
+        )
         if isinstance(step, s.Call) and isinstance(step.who, r.Actor) and not step.settings and not step.selector:
             if not _try_conditions(Frame(frame.world, frame.me), frame.me.kind.actions[step.actions[0].key].steps):
                 return False

@@ -55,7 +55,11 @@ def rules_named(document: Document, folder: FilePath) -> list[str]:
     rules = root.get("rules")
     named = [item.text for item in rules.items or [rules]] if rules else []
     if not named or not all(named):
-        raise error("This game does not name its rules.", document.span(rules or root), 'Add a line such as "rules: leadership".')
+        raise error(
+            "This game does not name its rules.",
+            document.span(rules or root),
+            'Add a line such as "rules: leadership".',
+        )
     assert rules
     return split_names(rules.text or [name for name in named if name], folder)
 
@@ -119,12 +123,18 @@ class Reader:
         kind = body.get("kind")
         if kind is None or not kind.text:
             example = next(iter(self.world.rules.kinds), "...")
-            raise error(f"{name} does not say what kind it is.", self.document.span(key), f'Indent a line such as "kind: {example}" under it.')
+            raise error(
+                f"{name} does not say what kind it is.",
+                self.document.span(key),
+                f'Indent a line such as "kind: {example}" under it.',
+            )
         try:
             return Member(name, self.world.rules.kind(kind.text, self.document.span(kind)))
         except RetinueError as mistake:
             cause = mistake.diagnostics[0]
-            raise RetinueError(cause._replace(hint=f'{cause.hint} "retinue swap" sets such members aside.'.lstrip())) from None
+            raise RetinueError(
+                cause._replace(hint=f'{cause.hint} "retinue swap" sets such members aside.'.lstrip())
+            ) from None
 
     def _fill(self, member: Member, body: Node) -> None:
         kind, span = member.kind, self.document.span
@@ -153,19 +163,37 @@ class Reader:
     def _not_a_field(self, member: Member, name: str, span: Span) -> RetinueError:
         kind = member.kind
         if entry := kind.entries.get(fold(name)):
-            return error(f"{entry.name} is worked out by the rules, so it cannot be written here.", span, "Delete this line, or put its name in brackets.")
+            return error(
+                f"{entry.name} is worked out by the rules, so it cannot be written here.",
+                span,
+                "Delete this line, or put its name in brackets.",
+            )
         if fold(name) in kind.effects:
             return error(f"{name} is an effect.", span, 'Indent it under a line "effects:".')
-        near = nearest(name, [entry.name for entry in kind.entries.values() if entry.stored] + ["kind", "effects", "waits"])
+        near = nearest(
+            name, [entry.name for entry in kind.entries.values() if entry.stored] + ["kind", "effects", "waits"]
+        )
         message = f'{capital(article(kind.base.name))} {kind.base.name} has no "{name}".'
         return error(message, span, f'Did you mean "{near}"? {_GO_ON}' if near else _GO_ON)
 
-    def _lastings(self, member: Member, section: str, node: Node, store: dict[str, Lasting], find: Callable[[str], Definition | None], what: str) -> None:
+    def _lastings(
+        self,
+        member: Member,
+        section: str,
+        node: Node,
+        store: dict[str, Lasting],
+        find: Callable[[str], Definition | None],
+        what: str,
+    ) -> None:
         self._mapping(node, f'"{section}"', "Cover: for 1 round")
         for name, key, value in active_entries(node):
             with self.at("cast", member.name, section, name):
                 if not find(fold(name)):
-                    raise error(f'"{name}" is not {what} of {article(member.kind.base.name)} {member.kind.base.name}.', self.document.span(key), _GO_ON)
+                    raise error(
+                        f'"{name}" is not {what} of {article(member.kind.base.name)} {member.kind.base.name}.',
+                        self.document.span(key),
+                        _GO_ON,
+                    )
                 marked = marks(member.kind).get(fold(name)) if store is member.waits else None
                 lasting = read_lasting(self.world, member.kind, value.plain(), self.document.span(value), marked)
                 if lasting is not None:

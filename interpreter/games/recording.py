@@ -37,7 +37,9 @@ def clock_text(world: World) -> str:
     return time_in_words(world.clock, world.rules.units)
 
 
-def edits_between(document: Document, world: World, before: dict[Member, Record], after: dict[Member, Record]) -> list[Edit]:
+def edits_between(
+    document: Document, world: World, before: dict[Member, Record], after: dict[Member, Record]
+) -> list[Edit]:
     edits = [delete(document, ("cast", member.name)) for member in before if member not in after]
     kind_names = {kind: name for name, kind in world.rules.kinds.items()}
     for member, record in after.items():
@@ -61,7 +63,11 @@ def _member_edits(document: Document, home: Path, before: Record, after: Record)
         edits += [edit] if edit.old != edit.new else []
         # Points that a swap set aside come back only if their pool has not changed since.
         aside = (*home, f"({path[0]})")
-        if isinstance(value, list) and _text(old) != edit.new and ", now " in str((node := document.at(aside)) and node.text):
+        if (
+            isinstance(value, list)
+            and _text(old) != edit.new
+            and ", now " in str((node := document.at(aside)) and node.text)
+        ):
             edits.append(delete(document, aside))
     for section in ("effects", "waits"):
         inside = [edit for edit in edits if edit.path[len(home) : -1] == (section,)]
@@ -94,8 +100,12 @@ def changes_made(world: World) -> list[Change]:
     members_before, clock_before, before = dict(world.members), clock_text(world), _snapshot(world, touched)
     world.restore(redo)
     changes = [Change("", "Clock", clock_before, clock_after)] if clock_before != clock_after else []
-    changes += [Change(member.name, "", False, True) for key, member in members_after.items() if key not in members_before]
-    changes += [Change(member.name, "", True, False) for key, member in members_before.items() if key not in members_after]
+    changes += [
+        Change(member.name, "", False, True) for key, member in members_after.items() if key not in members_before
+    ]
+    changes += [
+        Change(member.name, "", True, False) for key, member in members_before.items() if key not in members_after
+    ]
     for member in (member for member in touched if member in before and member in after):
         for term in before[member] | after[member]:
             (old, old_base), (new, new_base) = (side[member].get(term, (None, None)) for side in (before, after))
@@ -110,10 +120,17 @@ def _snapshot(world: World, members: list[Member]) -> dict[Member, dict[str, tup
     for member in members:
         if world.members.get(fold(member.name)) is member:
             kind, shown_now = member.kind, shown_values(world, member).items()
-            terms = {entry.name: (value, member.values.get(entry.key, ABSENT)) for entry, value in shown_now if not entry.quiet}
+            terms = {
+                entry.name: (value, member.values.get(entry.key, ABSENT))
+                for entry, value in shown_now
+                if not entry.quiet
+            }
             for key, lasting in member.effects.items():
                 terms[kind.effects[key].name] = write_lasting(world, lasting), lasting
             for key, lasting in member.waits.items():
-                terms[f"wait for {kind.actions[key].name}"] = write_lasting(world, lasting, marks(kind).get(key)), lasting
+                terms[f"wait for {kind.actions[key].name}"] = (
+                    write_lasting(world, lasting, marks(kind).get(key)),
+                    lasting,
+                )
             snapshot[member] = terms
     return snapshot

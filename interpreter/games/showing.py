@@ -46,7 +46,9 @@ class Sheet(NamedTuple):
 
 def sheet_of(world: World, member: Member) -> Sheet:
     kind, shown = member.kind, shown_values(world, member)
-    problems = {entry.name: value.diagnostics[0].message for entry, value in shown.items() if isinstance(value, RetinueError)}
+    problems = {
+        entry.name: value.diagnostics[0].message for entry, value in shown.items() if isinstance(value, RetinueError)
+    }
     return Sheet(
         member.name,
         kind.base.name,
@@ -54,7 +56,10 @@ def sheet_of(world: World, member: Member) -> Sheet:
         {entry.name: None if entry.name in problems else value for entry, value in shown.items()},
         {pool.name: values.cap(world, member, pool) for pool in kind.pools},
         {kind.effects[key].name: write_lasting(world, lasting) for key, lasting in member.effects.items()},
-        {kind.actions[key].name: write_lasting(world, wait, marks(kind).get(key)) for key, wait in member.waits.items()},
+        {
+            kind.actions[key].name: write_lasting(world, wait, marks(kind).get(key))
+            for key, wait in member.waits.items()
+        },
         problems,
         {entry.name: entry for entry in shown},
     )
@@ -63,7 +68,9 @@ def sheet_of(world: World, member: Member) -> Sheet:
 def explain(world: World, member: Member, term: str) -> Reason:
     kind, key = member.kind, fold(term)
     if effect := kind.effects.get(key):
-        return Reason(effect.name, write_lasting(world, member.effects[key]) if key in member.effects else "not in effect")
+        return Reason(
+            effect.name, write_lasting(world, member.effects[key]) if key in member.effects else "not in effect"
+        )
     entry = kind.entries.get(key) or kind.ruleset.values.get(key)
     if entry is None:
         known = [each.name for each in (*kind.entries.values(), *kind.effects.values())]

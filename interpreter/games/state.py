@@ -31,7 +31,9 @@ class State:
     def unmet(self) -> dict[tuple[Member, object], Diagnostic]:
         """Each `require` (an error) and `warn` (a warning) of their kinds that members do not meet."""
         return {
-            (member, rule): Diagnostic(f"{member}: {why}", self.places.get(member), severity="warning" if rule.mild else "error")
+            (member, rule): Diagnostic(
+                f"{member}: {why}", self.places.get(member), severity="warning" if rule.mild else "error"
+            )
             for member in self.world
             if member.kind.requires
             for rule, why in unmet_requirements(self.world, member)

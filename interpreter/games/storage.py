@@ -80,14 +80,18 @@ class Storage:
             try:
                 entries += [LogEntry.from_json(line.decode("utf-8-sig"))] if line.strip() else []
             except (ValueError, KeyError, TypeError, RecursionError):
-                hint = "Delete that line, or move the file away to start a new history. The game itself is not affected."
+                hint = (
+                    "Delete that line, or move the file away to start a new history. The game itself is not affected."
+                )
                 raise error(f'Line {number} of "{self.history.name}" is damaged.', None, hint) from None
         return entries
 
     def save(self, old: str, new: str, entries: list[LogEntry]) -> None:
         with self.locked():
             if self.read() != old:
-                raise error(f'"{self.name}" was changed by something else meanwhile, so it was not saved.', None, "Do it again.")
+                raise error(
+                    f'"{self.name}" was changed by something else meanwhile, so it was not saved.', None, "Do it again."
+                )
             if not os.access(self.path, os.W_OK):
                 raise error(f'"{self.name}" is read-only, so it was not saved.')
             try:

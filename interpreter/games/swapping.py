@@ -92,7 +92,9 @@ class _Swapper:
         state = None if needs else self.keep_pools()
         given = {*self.plan.kinds, *self.plan.carry, *self.plan.values}
         if not needs and (unused := sorted(given - self.used)):
-            raise error(f'"{unused[0]}" matches nothing in this swap, so nothing was done.', None, "Check its spelling.")
+            raise error(
+                f'"{unused[0]}" matches nothing in this swap, so nothing was done.', None, "Check its spelling."
+            )
         title = f"The rules change to {self.rules.title}"
         return Swap(title, self.fates(state), needs, self.proposals, self.document, self.revisions, state)
 
@@ -117,9 +119,11 @@ class _Swapper:
 
     def new_kind(self, body: Node, system: str | None) -> Kind | None:
         """The kind that a member is under the new rules, if they hold its system. None for `system` matches any."""
-        written = fold((kind := body.get("kind")) and kind.text or "")
+        written = fold(((kind := body.get("kind")) and kind.text) or "")
         for each in self.rules.kinds.values():
-            named = written in (each.key, fold(f"{each.name} of {each.ruleset.title}")) or written.startswith(each.key + "of")
+            named = written in (each.key, fold(f"{each.name} of {each.ruleset.title}")) or written.startswith(
+                each.key + "of"
+            )
             if named and (system is None or fold(system) == fold(each.ruleset.system)):
                 return each
         return None
@@ -132,9 +136,23 @@ class _Swapper:
             member = self.old_member(name)
             system = member.kind.ruleset.system if member else None
             if not self.new_kind(body, system):
-                leaving.append(Edit("rename", ("cast", name), None, self.free_key(("cast",), f"{name} @ {system}" if system else name)))
+                leaving.append(
+                    Edit(
+                        "rename",
+                        ("cast", name),
+                        None,
+                        self.free_key(("cast",), f"{name} @ {system}" if system else name),
+                    )
+                )
                 # A pool left unwritten is full, and the rules that it comes back to may have another cap.
-                pools += [put(self.document, ("cast", name, pool.name), str(member.values[pool.key])) for pool in member.kind.pools] if member else []
+                pools += (
+                    [
+                        put(self.document, ("cast", name, pool.name), str(member.values[pool.key]))
+                        for pool in member.kind.pools
+                    ]
+                    if member
+                    else []
+                )
         self.edit(pools)
         self.edit(leaving)
         cast = self.document.root.get("cast")
@@ -144,7 +162,9 @@ class _Swapper:
             if is_aside(key) and not self.document.at(("cast", name)) and self.new_kind(body, system or None):
                 returning.setdefault(fold(name), Edit("rename", ("cast", key), None, name))
         self.edit(list(returning.values()))
-        self.edit([edit for gone in leaving if (member := self.old_member(gone.path[1])) for edit in self.convert(member)])
+        self.edit(
+            [edit for gone in leaving if (member := self.old_member(gone.path[1])) for edit in self.convert(member)]
+        )
         spellings = {kind: name for name, kind in self.rules.kinds.items()}
         renamed: list[Edit] = []
         for name, body in self.cast():
@@ -170,11 +190,21 @@ class _Swapper:
 
         def alike(kind: Kind) -> dict[str, str]:
             fields = (entry for entry in kind.entries.values() if entry.stored and entry.key in had)
-            return {f.name: Voice().value(member.values.get(f.key, had[f.key][1])) for f in fields if (f.type.sort, f.dice) == (had[f.key][0].type.sort, had[f.key][0].dice)}
+            return {
+                f.name: Voice().value(member.values.get(f.key, had[f.key][1]))
+                for f in fields
+                if (f.type.sort, f.dice) == (had[f.key][0].type.sort, had[f.key][0].dice)
+            }
 
-        likeliest = kind or max((k for k in self.rules.kinds.values() if not k.preset), key=lambda k: (k.key == member.kind.key, len(alike(k)), len(k.actions)), default=None)
+        likeliest = kind or max(
+            (k for k in self.rules.kinds.values() if not k.preset),
+            key=lambda k: (k.key == member.kind.key, len(alike(k)), len(k.actions)),
+            default=None,
+        )
         if likeliest and not returned:
-            self.proposals.append(Proposal(member.name, next(n for n, k in self.rules.kinds.items() if k is likeliest), alike(likeliest)))
+            self.proposals.append(
+                Proposal(member.name, next(n for n, k in self.rules.kinds.items() if k is likeliest), alike(likeliest))
+            )
         if kind is None:
             return []
         carried: dict[str, Plain] = {}
@@ -183,7 +213,11 @@ class _Swapper:
                 if fold(source) not in had and any(fold(source) in other.kind.entries for other in self.old.world):
                     continue
                 if fold(source) not in had:
-                    raise error(f'{member} has no "{source}" to carry.', None, suggest(source, (each.name for each, _ in had.values())))
+                    raise error(
+                        f'{member} has no "{source}" to carry.',
+                        None,
+                        suggest(source, (each.name for each, _ in had.values())),
+                    )
                 self.given.add(("cast", fold(member.name), entry.key))
                 carried[entry.name] = as_text(member.values.get(fold(source), had[fold(source)][1]))
         if returned:
@@ -194,7 +228,10 @@ class _Swapper:
         """Put back every field, effect and wait. Those that still do not fit are set aside again."""
         edits: list[Edit] = []
         for name, body in self.cast():
-            for home, node in ((("cast", name), body), *((("cast", name, key), body.get(key)) for key in ("effects", "waits"))):
+            for home, node in (
+                (("cast", name), body),
+                *((("cast", name, key), body.get(key)) for key in ("effects", "waits")),
+            ):
                 for key, _, value in node.entries() if node else ():
                     if not is_aside(key) or is_aside(key[1:-1]):
                         continue
@@ -203,7 +240,10 @@ class _Swapper:
                     if current is None and not replaced:
                         edits.append(Edit("rename", (*home, key), None, key[1:-1]))
                     elif current and replaced and current.text == replaced["now"]:
-                        edits += [put(self.document, (*home, key[1:-1]), replaced["was"]), delete(self.document, (*home, key))]
+                        edits += [
+                            put(self.document, (*home, key[1:-1]), replaced["was"]),
+                            delete(self.document, (*home, key)),
+                        ]
         self.edit(edits)
 
     def fit(self) -> list[tuple[str, Entry]]:
@@ -258,7 +298,11 @@ class _Swapper:
             same = old and old.kind.ruleset.system == member.kind.ruleset.system
             for pool in member.kind.pools:
                 path = ("cast", member.name, pool.name)
-                had = old.values.get(pool.key) if old and same and old.kind.entries.get(pool.key, pool).sort == "pool" else None
+                had = (
+                    old.values.get(pool.key)
+                    if old and same and old.kind.entries.get(pool.key, pool).sort == "pool"
+                    else None
+                )
                 if not ((node := self.document.at(path)) and node.text) and had not in (None, member.values[pool.key]):
                     edits.append(put(self.document, path, str(had)))
         if edits:
@@ -269,7 +313,10 @@ class _Swapper:
             if member and isinstance(was, int):
                 trimmed.setdefault(("cast", member.name, member.kind.entries[key].name), (was, member.values[key]))
         for path, (was, now) in trimmed.items():
-            edits += [put(self.document, path, str(now)), put(self.document, (*path[:2], f"({path[2]})"), f"{was}, now {now}")]
+            edits += [
+                put(self.document, path, str(now)),
+                put(self.document, (*path[:2], f"({path[2]})"), f"{was}, now {now}"),
+            ]
         self.edit(edits)
         return State(self.document, self.folder, self.rules) if edits else state
 
@@ -285,10 +332,16 @@ class _Swapper:
             elif key not in before:
                 fates[name] = [f"comes back ({kind})"]
             elif old and not self.new_kind(before[key][1], old.kind.ruleset.system):
-                fields = [f"{field}: {value.text}" for field, _, value in active_entries(body) if value.text and field != "kind"]
+                fields = [
+                    f"{field}: {value.text}"
+                    for field, _, value in active_entries(body)
+                    if value.text and field != "kind"
+                ]
                 fates[name] = [f"becomes {kind}; its {old.kind.name} side is set aside", *fields]
             else:
-                fates[name] = _moved(before[key][1], body) + (self.shifted(old, new, state) if old and new and state else [])
+                fates[name] = _moved(before[key][1], body) + (
+                    self.shifted(old, new, state) if old and new and state else []
+                )
         cast = self.document.root.get("cast")
         for key, _, _ in cast.entries() if cast else ():
             name = key.strip("()").partition(" @ ")[0]
@@ -301,7 +354,11 @@ class _Swapper:
         spell = Voice().value
         was = {entry.key: spell(value) for entry, value in shown_values(self.old.world, old).items()}
         now = {entry: spell(value) for entry, value in shown_values(state.world, new).items() if not entry.quiet}
-        return [f"{entry.name} {was[entry.key]} -> {value}" for entry, value in now.items() if was.get(entry.key, value) != value]
+        return [
+            f"{entry.name} {was[entry.key]} -> {value}"
+            for entry, value in now.items()
+            if was.get(entry.key, value) != value
+        ]
 
 
 def _moved(before: Node, after: Node) -> list[str]:
@@ -312,7 +369,11 @@ def _moved(before: Node, after: Node) -> list[str]:
         return {key[1:-1]: _aside_text(value) for node in nodes for key, _, value in node.entries() if is_aside(key)}
 
     old, new = asides(before), asides(after)
-    gone = [f"{name} {'was' if after.get(name) else 'is set aside:'} {value}{', which is set aside' * bool(after.get(name))}" for name, value in new.items() if old.get(name) != value]
+    gone = [
+        f"{name} {'was' if after.get(name) else 'is set aside:'} {value}{', which is set aside' * bool(after.get(name))}"
+        for name, value in new.items()
+        if old.get(name) != value
+    ]
     return gone + [f"{name} comes back ({value})" for name, value in old.items() if name not in new]
 
 

@@ -18,7 +18,10 @@ from .document import Plain
 _TRUTHS = {**dict.fromkeys(("yes", "y", "true", "on"), True), **dict.fromkeys(("no", "n", "false", "off"), False)}
 _NUMBER = re.compile(rf"([-+−–]?) ?(\d{{1,{limits.DIGITS}}})(?:\.0{{1,2}})?")
 _TIME = re.compile(r"\s*(?:(\d{1,15}(?:\.\d{1,6})?)|an?\s)\s*([a-z]+?)s?\b[\s,]*(?:and\s)?")
-_LASTING = re.compile(r"(?:(?:for )?(?P<time>(?:\d|an? ).*?))??(?:,? ?until (?P<until>.+?))?(?:,? ?since .+ (?P<mark>\S+))?", re.IGNORECASE)
+_LASTING = re.compile(
+    r"(?:(?:for )?(?P<time>(?:\d|an? ).*?))??(?:,? ?until (?P<until>.+?))?(?:,? ?since .+ (?P<mark>\S+))?",
+    re.IGNORECASE,
+)
 
 
 def as_text(value: object) -> Plain:
@@ -73,7 +76,9 @@ def _member(world: World, entry: Entry, name: str, span: Span | None) -> Member:
     assert kind
     if not member.kind.is_a(kind):
         actual = member.kind.base.name
-        raise error(f"{entry.name} must be {article(kind.name)} {kind.name}, but {member} is {article(actual)} {actual}.", span)
+        raise error(
+            f"{entry.name} must be {article(kind.name)} {kind.name}, but {member} is {article(actual)} {actual}.", span
+        )
     return member
 
 
@@ -81,7 +86,13 @@ def _list(world: World, entry: Entry, typed: Plain, span: Span | None) -> tuple[
     scale = entry.type.scale
     if isinstance(typed, str):
         is_one = fold(typed) in (scale.spellings if scale else world.members)
-        typed = [typed] if is_one else [] if fold(typed) in ("none", "nobody") else [name for name in typed.split(",") if name.strip()]
+        typed = (
+            [typed]
+            if is_one
+            else []
+            if fold(typed) in ("none", "nobody")
+            else [name for name in typed.split(",") if name.strip()]
+        )
     one = replace(entry, type=entry.type._replace(sort="choice" if scale else "member"))
     found = [read_value(world, one, str(name).strip() or "?", span) for name in typed]
     if twice := [each for each, count in Counter(found).items() if count > 1]:
@@ -110,20 +121,28 @@ def read_time(typed: str, units: Mapping[str, int], span: Span | None = None) ->
     return int(seconds)
 
 
-def read_lasting(world: World, kind: Kind, typed: Plain, span: Span | None = None, marked: Entry | None = None) -> Lasting | None:
+def read_lasting(
+    world: World, kind: Kind, typed: Plain, span: Span | None = None, marked: Entry | None = None
+) -> Lasting | None:
     """How long an effect or a wait lasts, or None if it is over. A wait may count from a value of `marked`."""
     text = "yes" if typed is None else str(typed).strip()
     if fold(text) in _TRUTHS:
         return Lasting() if _TRUTHS[fold(text)] else None
     parts = _LASTING.fullmatch(text)
     if not parts or not text or (parts["mark"] and not marked):
-        raise error(f'"{text}" does not say how long this lasts.', span, 'Write "for 3 rounds", "until" an event, or "until ended".')
+        raise error(
+            f'"{text}" does not say how long this lasts.',
+            span,
+            'Write "for 3 rounds", "until" an event, or "until ended".',
+        )
     ends_at = world.clock + read_time(parts["time"], world.rules.units, span) if parts["time"] else None
     until = parts["until"] if parts["until"] and fold(parts["until"]) != "ended" else None
     if until:
         events = kind.ruleset.events
         if fold(until) not in events:
-            raise error(f'There is no event "{until}".', span, suggest(until, (event.name for event in events.values())))
+            raise error(
+                f'There is no event "{until}".', span, suggest(until, (event.name for event in events.values()))
+            )
         until = events[fold(until)].name
     mark = None
     if marked and parts["mark"]:

@@ -67,7 +67,10 @@ class Editor:
             return container.children
         nodes = [node for node in self.top_level() if not getattr(node.head, "reopens", False)]
         if isinstance(selector, lines.Note):
-            return [*nodes, *(inner for node in self.top_level() for inner in node.descendants() if name_of(inner.line))]
+            return [
+                *nodes,
+                *(inner for node in self.top_level() for inner in node.descendants() if name_of(inner.line)),
+            ]
         return nodes
 
     def add(self, container: Node, line: lines.Line) -> None:
@@ -197,7 +200,11 @@ class Editor:
 def _are_rivals(nodes: list[Node]) -> bool:
     """Whether different variants each added the very same thing."""
     same = len({keys(node.line)[0] for node in nodes}) == 1
-    return same and len({node.head.span.source for node in nodes}) == len(nodes) and all(n.head.span.source.variant for n in nodes)
+    return (
+        same
+        and len({node.head.span.source for node in nodes}) == len(nodes)
+        and all(n.head.span.source.variant for n in nodes)
+    )
 
 
 def _replace(node: Node, new: lines.Line) -> None:

@@ -26,11 +26,17 @@ class Layer:
 
     def needs_a_parent(self) -> bool:
         """Whether it changes, or adds to, something that it does not define itself."""
-        own = {line.name.key for line in self.lines if isinstance(line, lines.Definition) and not getattr(line, "reopens", False)}
+        own = {
+            line.name.key
+            for line in self.lines
+            if isinstance(line, lines.Definition) and not getattr(line, "reopens", False)
+        }
         for line in self.lines:
             head = unwrapped(line)
             about = getattr(head, "owner", None) or getattr(head, "kind", None)
-            about = about or (name_of(line) if isinstance(line, lines.Edit) or getattr(line, "reopens", False) else None)
+            about = about or (
+                name_of(line) if isinstance(line, lines.Edit) or getattr(line, "reopens", False) else None
+            )
             if about and about.key not in own:
                 return True
         return False
@@ -87,7 +93,9 @@ class Loader:
         path = folder / name
         if path.suffix.lower() != ".rules":
             nearby = [*bundled(), *(file.name for file in folder.glob("*.rules"))]
-            hint = suggest(name, nearby, f"A rule file's name ends in .rules. The bundled rulesets are: {', '.join(bundled())}.")
+            hint = suggest(
+                name, nearby, f"A rule file's name ends in .rules. The bundled rulesets are: {', '.join(bundled())}."
+            )
             raise error(f'"{name}" is neither a bundled ruleset nor a .rules file.', span, hint)
         return path
 

@@ -54,7 +54,9 @@ def _lay_one(editor: Editor, with_examples: bool) -> None:
             section = _section(root, line)
         elif isinstance(line, lines.Story) and line.sort == "example" and not with_examples:
             continue
-        elif layer.below and section is root.children[0] and not isinstance(line, lines.Edit | lines.Prose | lines.Note):
+        elif (
+            layer.below and section is root.children[0] and not isinstance(line, lines.Edit | lines.Prose | lines.Note)
+        ):
             editor.attempt(_section(root, lines.Header(line.span, "section", Name(line.span, layer.title))), line)
         else:
             editor.attempt(section, line)
@@ -137,5 +139,7 @@ def _clashes(touches: list[Touch]) -> list[Diagnostic]:
                 continue
             message = f'"{a.title}" and "{b.title}" both change this, and neither extends the other.'
             hint = "Write a variant that extends both, and replace it there."
-            found.setdefault((node, a, b), Diagnostic(message, second.span, hint, (("The other change is here.", first.span),)))
+            found.setdefault(
+                (node, a, b), Diagnostic(message, second.span, hint, (("The other change is here.", first.span),))
+            )
     return list(found.values())

@@ -53,7 +53,14 @@ def matches(selector: lines.Line, candidates: Iterable[Node]) -> list[Node]:
     if isinstance(selector, lines.Reference):
         tiers = [[node for node in nodes if (name := name_of(node.line)) and name.key == selector.name.key]]
         # `report Damage` beside `Damage is ...` only mentions the name.
-        tiers.insert(0, [node for node in tiers[0] if not isinstance(node.head, lines.Report | lines.Chart | lines.Header | lines.Note)])
+        tiers.insert(
+            0,
+            [
+                node
+                for node in tiers[0]
+                if not isinstance(node.head, lines.Report | lines.Chart | lines.Header | lines.Note)
+            ],
+        )
     else:
         known = [(node, keys(node.line)) for node in nodes]
         tiers = [[node for node, its_keys in known if key in its_keys] for key in sought(selector)]

@@ -45,7 +45,9 @@ class Ruleset:
     @cached_property
     def cap_inputs(self) -> set[str]:
         """The keys of all the values that any pool's cap rests on."""
-        pending = [used for kind in self.kinds.values() for pool in kind.pools for used in self.needs.get(pool.root, ())]
+        pending = [
+            used for kind in self.kinds.values() for pool in kind.pools for used in self.needs.get(pool.root, ())
+        ]
         seen: set[Definition] = set()
         while pending:
             if (value := pending.pop()) not in seen:
@@ -118,7 +120,9 @@ class Rules:
         return find(name, scenarios, f'{self.title} has no scenario "{name}".')
 
 
-def find(name: str, among: Mapping[str, Found], message: str, span: Span | None = None, also: Iterable[str] = ()) -> Found:
+def find(
+    name: str, among: Mapping[str, Found], message: str, span: Span | None = None, also: Iterable[str] = ()
+) -> Found:
     """The definition that a name means, or an error that suggests one."""
     if found := among.get(fold(name)):
         return found

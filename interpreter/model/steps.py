@@ -197,7 +197,9 @@ def _versions(action: Action) -> list[Action]:
 
 def adjustable(scenario: Story) -> dict[str, Entry]:
     """The values of a scenario that can be given from outside it."""
-    named = (step for step in scenario.steps if isinstance(step, Varying) or (isinstance(step, Let) and step.use == "named"))
+    named = (
+        step for step in scenario.steps if isinstance(step, Varying) or (isinstance(step, Let) and step.use == "named")
+    )
     return {step.entry.key: step.entry for step in named}
 
 

@@ -18,7 +18,9 @@ NOT_ROLLED = "Not rolled"
 class Attempt:
     """Plays a deed and takes it back. `usual` is each measure's value when an attempt does not touch it."""
 
-    def __init__(self, world: World, deed: Callable[[], None], answers: Answers, bonuses: Callable[[Play], None]) -> None:
+    def __init__(
+        self, world: World, deed: Callable[[], None], answers: Answers, bonuses: Callable[[Play], None]
+    ) -> None:
         self.world, self.deed, self.answers, self.prepare = world, deed, answers, bonuses
         self.usual: dict[str, Any] = {}
         self.scales: dict[str, Scale | None] = {}
@@ -49,12 +51,17 @@ class Attempt:
             if not term.quiet:
                 found[name] = value
                 if name not in self.usual:
-                    self.usual[name], self.scales[name] = self._value(member, key), getattr(term, "type", None) and member.kind.entries[key].type.scale
+                    self.usual[name], self.scales[name] = (
+                        self._value(member, key),
+                        getattr(term, "type", None) and member.kind.entries[key].type.scale,
+                    )
         return found
 
     def _value(self, member: Member, key: str) -> Any:
         if entry := member.kind.entries.get(key):
-            return _plain(values.base(self.world, member, entry) if entry.dice else values.read(self.world, member, entry))
+            return _plain(
+                values.base(self.world, member, entry) if entry.dice else values.read(self.world, member, entry)
+            )
         return key in member.effects
 
     def _bands(self, play: Play) -> dict[str, Any]:
@@ -65,10 +72,15 @@ class Attempt:
                 name = (step.entry.name if step.entry else "Result") + (f" against {opponent}" if opponent else "")
                 seen[name] += 1
                 name += f" {seen[name]}" if seen[name] > 1 else ""
-                found[name] = Voice().band(outcome) if outcome else {True: "Succeed", False: "Fail", None: "Other"}[succeeded]
+                found[name] = (
+                    Voice().band(outcome) if outcome else {True: "Succeed", False: "Fail", None: "Other"}[succeeded]
+                )
                 if name not in self.usual:
                     bands = (*map(Voice().band, step.outcomes), "Succeed", "Fail", "Other", NOT_ROLLED)
-                    self.usual[name], self.scales[name] = NOT_ROLLED, Scale(name, step.span, tuple(dict.fromkeys(bands)))
+                    self.usual[name], self.scales[name] = (
+                        NOT_ROLLED,
+                        Scale(name, step.span, tuple(dict.fromkeys(bands))),
+                    )
                     self.rolls[name] = step
         return found
 

@@ -38,7 +38,9 @@ def explorer_for(world: World, options: Options, allowed: Fraction) -> Explorer:
     return Explorer(world, Budget(options.get("seconds") or _SECONDS), depth, allowed)
 
 
-def answer(title: str, exact: Callable[[], Odds], world: World, trial: Trial, options: Options, effort: int = EFFORT) -> Odds:
+def answer(
+    title: str, exact: Callable[[], Odds], world: World, trial: Trial, options: Options, effort: int = EFFORT
+) -> Odds:
     if not options.get("trials"):
         try:
             return exact()

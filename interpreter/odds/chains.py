@@ -30,7 +30,11 @@ def solve(start: Weighted[int], graph: Graph, budget: Budget) -> Solved:
             mass[ENDLESS] = mass.get(ENDLESS, 0) + sum(arriving.values())
             continue
         if (growth := lcm(*(below // gcd(above, below) for above, below in shares.values()))) > 1:
-            mass, total, passes = {state: weight * growth for state, weight in mass.items()}, total * growth, passes * growth
+            mass, total, passes = (
+                {state: weight * growth for state, weight in mass.items()},
+                total * growth,
+                passes * growth,
+            )
         for state, (above, below) in shares.items():
             share, (weights, out_of) = above * growth // below, graph[state]
             passes += share * out_of
@@ -42,7 +46,9 @@ def solve(start: Weighted[int], graph: Graph, budget: Budget) -> Solved:
     return Solved((mass, total), Fraction(passes, total))
 
 
-def _visits(cycle: list[int], arriving: dict[int, int], graph: Graph, budget: Budget) -> dict[int, tuple[int, int]] | None:
+def _visits(
+    cycle: list[int], arriving: dict[int, int], graph: Graph, budget: Budget
+) -> dict[int, tuple[int, int]] | None:
     """How often each state of a cycle is visited, over the total of its weights; None if there is no way out."""
     if len(cycle) == 1:
         (state,) = cycle
@@ -65,7 +71,10 @@ def _visits(cycle: list[int], arriving: dict[int, int], graph: Graph, budget: Bu
         for other in holding.pop(state) & rows.keys():
             budget.check()
             row, factor = rows[other], rows[other].pop(state)
-            combined = {key: row.get(key, 0) * pivot[state] - pivot.get(key, 0) * factor for key in (row.keys() | pivot.keys()) - {state}}
+            combined = {
+                key: row.get(key, 0) * pivot[state] - pivot.get(key, 0) * factor
+                for key in (row.keys() | pivot.keys()) - {state}
+            }
             common = gcd(*combined.values())
             rows[other] = {key: value // common for key, value in combined.items()}
             for key in combined.keys() - {ENDLESS}:

@@ -130,7 +130,13 @@ def keep_first(faces: list[tuple[int, int]], size: int, keep: int, budget: Budge
     _width(rest.bit_length() * size, length)
     total = rest**size
     width = _width(total.bit_length(), length)
-    budget.check(len(faces) * keep * (keep + 3) / 2 * (2e-7 + width * length * 6e-11 * (1 + min(width, rest.bit_length() * keep / 16) / 8)))
+    budget.check(
+        len(faces)
+        * keep
+        * (keep + 3)
+        / 2
+        * (2e-7 + width * length * 6e-11 * (1 + min(width, rest.bit_length() * keep / 16) / 8))
+    )
     bits = 8 * width
     placed = [1] + [0] * (keep - 1)
     result, floor = 0, scores[0]

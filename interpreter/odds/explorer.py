@@ -168,7 +168,9 @@ class Explorer:
         if shape not in self.known:
             total: Counts | None = None
             for sign, pool in shape:
-                counts = self.counts(((1, pool),)) if len(shape) > 1 else pool_counts(pool, self._depth(pool), self.budget)
+                counts = (
+                    self.counts(((1, pool),)) if len(shape) > 1 else pool_counts(pool, self._depth(pool), self.budget)
+                )
                 counts = counts if sign > 0 else counts.negated()
                 total = add(total, counts, self.budget) if total else counts
             self.known[shape] = total or Counts(0, [1], 1)
@@ -208,7 +210,9 @@ def _margin_views(step: Rolling) -> dict[object, list[Code]]:
     def views(expr: e.Expr) -> Iterator[e.Expr]:
         if not any(isinstance(part, r.Local) and part.entry is step.margin for part in e.walk(expr)):
             return
-        without = e.rewritten(expr, lambda part: e.Constant(part.span, 0) if getattr(part, "entry", None) is step.margin else None)
+        without = e.rewritten(
+            expr, lambda part: e.Constant(part.span, 0) if getattr(part, "entry", None) is step.margin else None
+        )
         if r.is_constant(without):
             yield expr
         else:
@@ -216,6 +220,11 @@ def _margin_views(step: Rolling) -> dict[object, list[Code]]:
                 yield from views(child)
 
     return {
-        outcome: [compile_formula(view) for inner in all_steps(outcome.steps) for expr in expressions_of(inner) for view in views(expr)]
+        outcome: [
+            compile_formula(view)
+            for inner in all_steps(outcome.steps)
+            for expr in expressions_of(inner)
+            for view in views(expr)
+        ]
         for outcome in step.outcomes
     }

@@ -123,7 +123,10 @@ class Flow:
             found = self.reads((cell for row in getattr(thing, "rows", ()) for cell in row.cells), own)
             if isinstance(thing, Entry):
                 kinds = self.kinds(owner)
-                versions = {thing, *(kind.entries[thing.key] for kind in kinds if thing.owner and thing.key in kind.entries)}
+                versions = {
+                    thing,
+                    *(kind.entries[thing.key] for kind in kinds if thing.owner and thing.key in kind.entries),
+                }
                 found |= self.reads((part for each in versions for part in (each.value, each.low, each.high)), own)
                 for modifier, through in {pair for kind in kinds for pair in kind.modifiers.get(thing, ())}:
                     holder = Place(-1) if through else own
@@ -151,7 +154,9 @@ class Flow:
                 # Here a refusal is no error: it only keeps the step's other changes from being made.
                 facts = self.facts[first_fact:]
                 refusing = frozenset[Variable]().union(*(fact.sources for fact in facts if fact.target is None))
-                self.facts[first_fact:] = [fact._replace(sources=fact.sources | refusing) for fact in facts if fact.target]
+                self.facts[first_fact:] = [
+                    fact._replace(sources=fact.sources | refusing) for fact in facts if fact.target
+                ]
 
     def _one(self, step: Line, place: Place, sources: Variables) -> None:
         match step:
@@ -211,7 +216,9 @@ class Flow:
         control = place.control | self.reads((step.who, step.selector), place)
         versions: dict[Action, None] = {}
         for action in step.actions:
-            versions |= dict.fromkeys(kind.actions[action.key] for kind in self.kinds(who) if kind.is_a(action.root.kind))
+            versions |= dict.fromkeys(
+                kind.actions[action.key] for kind in self.kinds(who) if kind.is_a(action.root.kind)
+            )
         for action in versions:
             self._frames += 1
             known = {entry.key: self.owner(value, place) for entry, value in step.settings}
@@ -235,7 +242,9 @@ class Flow:
         fired = [each for each in self.ruleset.events.values() if each is event or (moves_clock and each.every)]
         for each in fired:
             for handler in each.handlers:
-                groups = [name for name, kind in self.groups.items() if kind.is_a(handler.kind) or handler.kind.is_a(kind)]
+                groups = [
+                    name for name, kind in self.groups.items() if kind.is_a(handler.kind) or handler.kind.is_a(kind)
+                ]
                 for name in [ANYONE] if ANYONE in self.groups else [who] if who != ANYONE else groups:
                     self._frames += 1
                     self._walk(handler.steps, Place(self._frames, name, control=control))

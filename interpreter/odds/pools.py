@@ -23,7 +23,11 @@ def cut_off(pool: Pool, depth: int) -> Fraction:
 
 
 def depth_for(pool: Pool, allowed: Fraction) -> int:
-    chance, depth, each_further = cut_off(pool, 0) if pool.size == 1 else pool.size * cut_off(pool._replace(size=1), 0), 0, top_chance(pool)
+    chance, depth, each_further = (
+        cut_off(pool, 0) if pool.size == 1 else pool.size * cut_off(pool._replace(size=1), 0),
+        0,
+        top_chance(pool),
+    )
     while chance >= allowed:
         chance, depth = chance * each_further, depth + 1
     return depth
@@ -93,12 +97,18 @@ def _kept_of_growing_pool(pool: Pool, depth: int, budget: Budget) -> Weighted[in
         return scores, total
     sides, on_top = len(pool.faces), pool.faces.count(pool.top)
     lesser = pool._replace(faces=pool.faces[:-on_top], explode=None)
-    one_chain = Counts(0, [on_top**tops * (sides - on_top) * sides ** (depth - tops) for tops in range(depth + 1)], sides ** (depth + 1))
+    one_chain = Counts(
+        0,
+        [on_top**tops * (sides - on_top) * sides ** (depth - tops) for tops in range(depth + 1)],
+        sides ** (depth + 1),
+    )
     cases: dict[tuple[int, int, int], int] = {}
     for ended in range(pool.size + 1):
         endless = pool.size - ended
         ways = comb(pool.size, ended) * on_top ** ((depth + 1) * endless)
-        for tops, weight in (repeat(one_chain, ended, budget).table((depth + 1) * endless) if ended else {(depth + 1) * endless: 1}).items():
+        for tops, weight in (
+            repeat(one_chain, ended, budget).table((depth + 1) * endless) if ended else {(depth + 1) * endless: 1}
+        ).items():
             kept_tops = min(tops, max(0, pool.keep - ended) if pool.lowest else pool.keep)
             kept_lesser = min(ended, pool.keep - kept_tops)
             case = (kept_tops, ended * bool(kept_lesser), kept_lesser)

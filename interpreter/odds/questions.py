@@ -41,7 +41,11 @@ def action_odds(
     """The odds of what `game.do` would do now. The game is not changed. Raises Refused if it always would be."""
     world, member = game.world, game.member(name) if name is not None else None
     deed = commands.find_deed(world, member, action)
-    doing, steps, extra = deed.name if isinstance(deed, Action) else deed[0].name, commands.steps_of(deed), [Bonus(*each) for each in bonuses]
+    doing, steps, extra = (
+        deed.name if isinstance(deed, Action) else deed[0].name,
+        commands.steps_of(deed),
+        [Bonus(*each) for each in bonuses],
+    )
     aimed = Play()
     commands.aim_overrides(aimed, steps)
 
@@ -74,7 +78,9 @@ def action_odds(
 
     odds = answer(title, exact, world, attempt, options)
     if odds.trials:
-        odds = odds._replace(measures=attempt.measures({n: m.weights for n, m in odds.measures.items()}, odds.trials, odds.trials))
+        odds = odds._replace(
+            measures=attempt.measures({n: m.weights for n, m in odds.measures.items()}, odds.trials, odds.trials)
+        )
     if attempt.refusal and odds.measures["Refused"].chance(True) == 1:
         raise attempt.refusal
     return odds
@@ -85,7 +91,9 @@ def _inform(explorer: Explorer, deed: Action | list[Event]) -> None:
         Slice(Flow(each.kind.ruleset, each.steps, explorer.budget, each.kind), ()).inform(explorer)
 
 
-def scenario_odds(rules: Rules | RulesName, name: str, values: Mapping[str, object] | None = None, **options: Unpack[Options]) -> Odds | Sweep:
+def scenario_odds(
+    rules: Rules | RulesName, name: str, values: Mapping[str, object] | None = None, **options: Unpack[Options]
+) -> Odds | Sweep:
     """The odds of a scenario; a Sweep if it varies anything.
 
     `values` gives any of the scenario's named values, or of the rules' fixed numbers, one value or a list to sweep.
@@ -93,12 +101,20 @@ def scenario_odds(rules: Rules | RulesName, name: str, values: Mapping[str, obje
     rules = rules if isinstance(rules, Rules) else load_rules(rules)
     ruleset, scenario = _scenario_in(rules, name)
     entries = {key: entry for key, entry in ruleset.values.items() if entry.constant} | s.adjustable(scenario)
-    axes: dict[Entry, list[Any]] = {step.entry: list(step.values) for step in scenario.steps if isinstance(step, s.Varying)}
+    axes: dict[Entry, list[Any]] = {
+        step.entry: list(step.values) for step in scenario.steps if isinstance(step, s.Varying)
+    }
     for key, value in (values or {}).items():
         if not (entry := entries.get(fold(key))) or entry.type.kind:
-            raise error(f'"{scenario.name}" has no value "{key}" to set.', None, suggest(key, (each.name for each in entries.values())))
+            raise error(
+                f'"{scenario.name}" has no value "{key}" to set.',
+                None,
+                suggest(key, (each.name for each in entries.values())),
+            )
         listed: list[object] = list(value) if isinstance(value, list | tuple | range) else [value]  # pyright: ignore
-        axes[entry] = list(dict.fromkeys(read_value(World(rules), entry, as_text(each) or " ") for each in listed[: limits.SWEEP + 1]))
+        axes[entry] = list(
+            dict.fromkeys(read_value(World(rules), entry, as_text(each) or " ") for each in listed[: limits.SWEEP + 1])
+        )
     swept = [entry for entry, options_ in axes.items() if len(options_) != 1]
     count = prod(map(len, axes.values()))
     if len(swept) > 2 or not 0 < count <= limits.SWEEP:
@@ -134,11 +150,16 @@ def _with_constants(rules: Rules, constants: Iterable[tuple[str, object]]) -> Ru
     """The rules under a variant, made on the spot, that replaces some fixed values."""
     path = Path("(sweep).rules").resolve()
     lines = [f'extends "{name}"' for name in rules.names]
-    lines += [f"replace {name} is " + (f'"{value}"' if isinstance(value, str) else as_text(value)) for name, value in constants]
+    lines += [
+        f"replace {name} is " + (f'"{value}"' if isinstance(value, str) else as_text(value))
+        for name, value in constants
+    ]
     return load_rules([path], texts={path: "\n".join(lines)})
 
 
-def _one_case(ruleset: Ruleset, scenario: Story, given: dict[str, Any], options: Options, known: dict[object, Any], effort: int) -> Odds:
+def _one_case(
+    ruleset: Ruleset, scenario: Story, given: dict[str, Any], options: Options, known: dict[object, Any], effort: int
+) -> Odds:
     frame = story_frame(ruleset, TypedDice(()), trace=False)
     explorer = explorer_for(frame.world, options, EACH_ROLL)
     explorer.share(known)

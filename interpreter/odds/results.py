@@ -26,7 +26,15 @@ class Measure:
     The chances add up to less than 1 by what never ends or was cut off; the mean and median are of the rest.
     """
 
-    def __init__(self, name: str, weights: dict[Any, int], total: int, scale: Scale | None = None, mean: Fraction | None = None, trials: int = 0) -> None:
+    def __init__(
+        self,
+        name: str,
+        weights: dict[Any, int],
+        total: int,
+        scale: Scale | None = None,
+        mean: Fraction | None = None,
+        trials: int = 0,
+    ) -> None:
         self.name, self.total, self.trials = name, total, trials
         self._weights, self._scale, self._mean = weights, scale, mean
 
@@ -150,5 +158,7 @@ class Sweep(NamedTuple):
         return all(odds.exact for odds in self.cells.values())
 
     def to_json(self) -> dict[str, Any]:
-        cases = [{"values": dict(zip(self.axes, key, strict=True)), **odds.to_json()} for key, odds in self.cells.items()]
+        cases = [
+            {"values": dict(zip(self.axes, key, strict=True)), **odds.to_json()} for key, odds in self.cells.items()
+        ]
         return {"title": self.title, "exact": self.exact, "varies": self.axes, "cases": cases}

@@ -33,7 +33,9 @@ def measured(scenario: Story) -> list[s.Let]:
     return [step for step in scenario.steps if isinstance(step, s.Let) and step.use == "measured"]
 
 
-def exact_scenario(ruleset: Ruleset, scenario: Story, given: dict[str, Any], explorer: Explorer) -> tuple[dict[str, Measure], Fraction]:
+def exact_scenario(
+    ruleset: Ruleset, scenario: Story, given: dict[str, Any], explorer: Explorer
+) -> tuple[dict[str, Measure], Fraction]:
     """Each measure, and the chance that the scenario never ends. Measures that rest on the same state share a run."""
     flow = Flow(ruleset, scenario.steps, explorer.budget)
     steps = measured(scenario)
@@ -61,7 +63,9 @@ def exact_scenario(ruleset: Ruleset, scenario: Story, given: dict[str, Any], exp
 class _Run:
     """`mean_passes` holds the exact mean of each loop's counter, where it is known."""
 
-    def __init__(self, ruleset: Ruleset, scenario: Story, given: dict[str, Any], part: Slice, explorer: Explorer) -> None:
+    def __init__(
+        self, ruleset: Ruleset, scenario: Story, given: dict[str, Any], part: Slice, explorer: Explorer
+    ) -> None:
         self.scenario, self.part, self.explorer, self.budget = scenario, part, explorer, explorer.budget
         self.frame = story_frame(ruleset, TypedDice(()), trace=False)
         self.frame.given, self.world = given, self.frame.world
@@ -92,11 +96,20 @@ class _Run:
         last_use: dict[Variable, Line] = {}
         for step in steps:
             made = {fact.target for fact in facts[step] if fact.target and fact.target[0] == 0}
-            last_use |= dict.fromkeys(made | {each for fact in facts[step] for each in fact.sources | fact.guards if each in last_use}, step)
+            last_use |= dict.fromkeys(
+                made | {each for fact in facts[step] for each in fact.sources | fact.guards if each in last_use}, step
+            )
         kept = {(0, step.entry.key) for step in measured(self.scenario)}
         for step in steps:
-            spent = self.states.among(Owners(each for each, last in last_use.items() if last is step and each not in kept))[1]
-            takers: dict[type, Callable[[Any, Chances], Chances]] = {s.Branch: self.branch, s.Loop: self.each, s.Repeating: self.repeat, s.Creating: self.create}
+            spent = self.states.among(
+                Owners(each for each, last in last_use.items() if last is step and each not in kept)
+            )[1]
+            takers: dict[type, Callable[[Any, Chances], Chances]] = {
+                s.Branch: self.branch,
+                s.Loop: self.each,
+                s.Repeating: self.repeat,
+                s.Creating: self.create,
+            }
             yield partial(takers.get(type(step), self.step), step), spent
 
     def weigh(self, state: int, run: Callable[[], Any]) -> Weighted[Any]:
@@ -123,7 +136,11 @@ class _Run:
         for state, weight in weights.items():
             seen = state & mask if state >= 0 else ENDLESS
             if (found := known.get(seen)) is None:
-                ends, out_of = self.weigh(state, lambda: code(self.frame) or self.states.encode(slots)) if state >= 0 else ({ENDLESS: 1}, 1)
+                ends, out_of = (
+                    self.weigh(state, lambda: code(self.frame) or self.states.encode(slots))
+                    if state >= 0
+                    else ({ENDLESS: 1}, 1)
+                )
                 common = gcd(out_of, *ends.values())
                 found = known[seen] = [(end - seen, ways // common) for end, ways in ends.items()], out_of // common
             part = parts.setdefault(total * found[1], {})
@@ -238,7 +255,10 @@ class _Run:
             self.plans["deciding"] = Slice(self.part.flow, ()).relevant
         changed = (fact.target for fact in self.part.facts_in(step) if fact.target and fact.target in fact.sources)
         fields = ((target, target[1]) for target in changed if target not in self.plans["deciding"])
-        return any(isinstance(e, Entry) and e.sort == "field" and e.type.sort == "number" and not (e.low and e.high) for _, e in fields)
+        return any(
+            isinstance(e, Entry) and e.sort == "field" and e.type.sort == "number" and not (e.low and e.high)
+            for _, e in fields
+        )
 
     def graph(self, step: s.Repeating, chances: Chances) -> Graph | None:
         """Where one pass leads from each state that the loop can reach; None if they are too many to list."""
@@ -276,7 +296,9 @@ class _Run:
             stuck = Fraction(sides[None][0][ENDLESS], sides[None][1]) if None in sides else 0
             results += [sides[None]] if stuck else []
             endless = max(Fraction(0), endless - stuck)
-            if Fraction(sum(weights.values()), total) - endless < start * NEGLIGIBLE / (100 if step not in self.scenario.steps else 4):
+            if Fraction(sum(weights.values()), total) - endless < start * NEGLIGIBLE / (
+                100 if step not in self.scenario.steps else 4
+            ):
                 return _joined([*results, ({ENDLESS: endless.numerator}, endless.denominator)] if endless else results)
             chances, passes = _reduced(self.inner(step.body, (weights, total))), passes + 1
 

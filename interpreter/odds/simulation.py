@@ -19,12 +19,16 @@ _FEWEST_TRIALS = 30
 _STEPS_IN_A_TRIAL = limits.STEPS // 5
 
 
-def simulate(title: str, world: World, trial: Trial, trials: int | None, seed: int, effort: int, progress: Progress | None) -> Odds:
+def simulate(
+    title: str, world: World, trial: Trial, trials: int | None, seed: int, effort: int, progress: Progress | None
+) -> Odds:
     """Unless `trials` is given, it stops after `effort` steps. Steps are counted, not timed, so a seed repeats."""
     dice = RandomDice(seed)
     tallies: dict[str, Counter[Any]] = {}
     done = spent = unfinished = 0
-    while done < (trials or USUAL_TRIALS) and (trials or spent < effort or done < (1 if unfinished else _FEWEST_TRIALS)):
+    while done < (trials or USUAL_TRIALS) and (
+        trials or spent < effort or done < (1 if unfinished else _FEWEST_TRIALS)
+    ):
         world.dice, world.rolled, world.steps_left = dice, [], _STEPS_IN_A_TRIAL
         try:
             for name, value in trial(world).items():

@@ -56,7 +56,9 @@ def _adjust(world: World, step: Adjust, member: Member, entry: Entry, wanted: in
         floor = 0 if low is None and (step.verb == "spend" or wanted is None) else low
         if step.verb == "spend" and wanted is not None and old - wanted < (floor or 0):
             aside = " before modifiers" * (entry.sort != "pool" and entry.root in member.kind.modifiers)
-            world.play.refuse(step.span, lambda doing: (f"{doing} costs {wanted} {entry.name}, but {member} has {old}{aside}.", []))
+            world.play.refuse(
+                step.span, lambda doing: (f"{doing} costs {wanted} {entry.name}, but {member} has {old}{aside}.", [])
+            )
         new = floor or 0 if wanted is None else old - wanted
         new = bounded(new if floor is None else min(old, max(new, floor)), step.span)
     if new != old:

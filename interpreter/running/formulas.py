@@ -394,7 +394,11 @@ def _counted(expr: e.Counted) -> Code:
 
     def counted(frame: Frame) -> int:
         if (rolls := frame.locals[key][1]) is None:
-            raise error(f"The rules look at each die of {expr.roll.span.text}, so its total is not enough.", None, "Give the faces.")
+            raise error(
+                f"The rules look at each die of {expr.roll.span.text}, so its total is not enough.",
+                None,
+                "Give the faces.",
+            )
         return sum(rolled.showing(faces(frame)) for rolled in rolls)
 
     return counted

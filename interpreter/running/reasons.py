@@ -99,7 +99,11 @@ def explain_bonus(bonus: values.Active, amount: str, member: Member | None) -> R
     voice = TableVoice(frame)
     sources: list[str] = []
     if not isinstance(modifier.amount, e.Constant):
-        amount_is = modifier.amount.terms[0][1] if isinstance(modifier.amount, e.Sum) and len(modifier.amount.terms) == 1 else modifier.amount
+        amount_is = (
+            modifier.amount.terms[0][1]
+            if isinstance(modifier.amount, e.Sum) and len(modifier.amount.terms) == 1
+            else modifier.amount
+        )
         sources.append((voice.place(amount_is) if isinstance(amount_is, r.Read) else voice.formula(amount_is)) + ",")
     holder = "" if frame.me is member else f"{frame.me}'s "
     if modifier.effect:
@@ -109,7 +113,9 @@ def explain_bonus(bonus: values.Active, amount: str, member: Member | None) -> R
     if modifier.condition:
         sources.append(f"as {voice.condition(modifier.condition)}")
     sources += [f"(type {modifier.type})"] if modifier.type else []
-    return Reason(" ".join(sources).removesuffix(",") or "always", amount, variant=modifier.span.source.variant, is_bonus=True)
+    return Reason(
+        " ".join(sources).removesuffix(",") or "always", amount, variant=modifier.span.source.variant, is_bonus=True
+    )
 
 
 def shown(world: World, member: Member, entry: Entry) -> Any:
@@ -132,8 +138,13 @@ def unmet(frame: Frame, condition: e.Expr, worded: e.Template | None = None) -> 
     facts = list({(reason.label, reason.value): reason for reason in reasons if reason}.values())
     voice = TableVoice(frame, numbers=False)
     words = voice.text(worded) if worded else voice.condition(condition)
-    actual = join(f"{fact.label} {'are' if is_plural(fact.label) and not fact.value[:1].isdigit() else 'is'} {fact.value}" for fact in facts)
-    return f"{words}, but {actual}" if actual else words, [fact for fact in facts if fact.how or any(part.is_bonus for part in fact.parts)]
+    actual = join(
+        f"{fact.label} {'are' if is_plural(fact.label) and not fact.value[:1].isdigit() else 'is'} {fact.value}"
+        for fact in facts
+    )
+    return f"{words}, but {actual}" if actual else words, [
+        fact for fact in facts if fact.how or any(part.is_bonus for part in fact.parts)
+    ]
 
 
 def _blamed(frame: Frame, expr: e.Expr, wanted: bool) -> Iterator[tuple[Frame, e.Expr]]:
@@ -148,7 +159,10 @@ def _blamed(frame: Frame, expr: e.Expr, wanted: bool) -> Iterator[tuple[Frame, e
         owner: Member = voice.peek(expr.owner)
         entry = owner.kind.entries[expr.entry.key]
         assert entry.value
-        given = {parameter.key: voice.peek(argument) for parameter, argument in zip(entry.parameters, expr.arguments, strict=True)}
+        given = {
+            parameter.key: voice.peek(argument)
+            for parameter, argument in zip(entry.parameters, expr.arguments, strict=True)
+        }
         yield from _blamed(Frame(frame.world, owner, given), entry.value, wanted)
     else:
         yield from ((frame, leaf) for leaf in _leaves(frame, expr) if not r.is_constant(leaf))
@@ -205,9 +219,17 @@ class _Explainer:
         entry = member.kind.entries[expr.entry.key] if member else expr.entry
         arguments = tuple(voice.peek(argument) for argument in expr.arguments)
         label = entry.name + (f" for {join(map(voice.value, arguments))}" if arguments else "")
-        return self.entry(frame, member, entry, label if member in (None, frame.me) else f"{possessive(str(member))} {label}", arguments)
+        return self.entry(
+            frame,
+            member,
+            entry,
+            label if member in (None, frame.me) else f"{possessive(str(member))} {label}",
+            arguments,
+        )
 
-    def entry(self, asking: Frame, member: Member | None, entry: Entry, label: str, arguments: tuple[Any, ...]) -> Reason:
+    def entry(
+        self, asking: Frame, member: Member | None, entry: Entry, label: str, arguments: tuple[Any, ...]
+    ) -> Reason:
         world = asking.world
         frame = Frame(world, member, {p.key: value for p, value in zip(entry.parameters, arguments, strict=True)})
         voice = TableVoice(frame)
@@ -236,5 +258,9 @@ class _Explainer:
 
     def parts(self, frame: Frame, expr: e.Expr) -> tuple[Reason, ...]:
         """Only the values that have more to tell than the number already shown in the formula."""
-        reasons = (self.read(frame, leaf) for leaf in _leaves(frame, expr) if isinstance(leaf, r.Read) and leaf.entry.sort != "pool" and not leaf.entry.quiet)
+        reasons = (
+            self.read(frame, leaf)
+            for leaf in _leaves(frame, expr)
+            if isinstance(leaf, r.Read) and leaf.entry.sort != "pool" and not leaf.entry.quiet
+        )
         return tuple(reason for reason in reasons if reason and (reason.how or reason.parts or reason.variant))

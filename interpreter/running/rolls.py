@@ -48,15 +48,29 @@ def _term_reason(frame: Frame, term: e.Expr, value: str, rolls: list[Rolled]) ->
     pools = " and ".join(_pool_in_words(rolled) for rolled in rolls)
     named = isinstance(term, r.Read | r.Local) and not term.entry.quiet
     rest = abs(int(value)) - abs(sum(rolled.total for rolled in rolls))
-    extra = "" if not rest else f", then {_spell(rest, True)}" if isinstance(term, r.Read | r.Local | e.Conditional) else f", in {TableVoice(frame).formula(term)}"
-    return Reason(f"{f'{TableVoice(frame).place(term)}: ' * named}{pools} showing {faces_in_words(rolls)}{extra}", value)
+    extra = (
+        ""
+        if not rest
+        else f", then {_spell(rest, True)}"
+        if isinstance(term, r.Read | r.Local | e.Conditional)
+        else f", in {TableVoice(frame).formula(term)}"
+    )
+    return Reason(
+        f"{f'{TableVoice(frame).place(term)}: ' * named}{pools} showing {faces_in_words(rolls)}{extra}", value
+    )
 
 
 def _pool_in_words(rolled: Rolled) -> str:
     pool = rolled.pool
-    keeping = "" if pool.keep is None else f" keeping the {'lowest' if pool.lowest else 'highest'} {min(pool.keep, pool.size) if pool.explode != 'exploding' else pool.keep},"
+    keeping = (
+        ""
+        if pool.keep is None
+        else f" keeping the {'lowest' if pool.lowest else 'highest'} {min(pool.keep, pool.size) if pool.explode != 'exploding' else pool.keep},"
+    )
     if pool.counting:
-        low, high = (end if abs(end) < limits.LARGEST else None for end in (pool.counting.start, pool.counting.stop - 1))
+        low, high = (
+            end if abs(end) < limits.LARGEST else None for end in (pool.counting.start, pool.counting.stop - 1)
+        )
         keeping += f" counting {Voice().span(low, high)},"
     return f"{'' if pool.size == 1 else pool.size}{pool.die}{keeping}"
 
@@ -73,7 +87,11 @@ def compile_amount(expr: e.Expr, name: str = "") -> Code:
         value = code(frame)
         if world.play.trace is not None and (rolls := world.rolled[start:]):
             words = TableVoice(frame).formula(expr)
-            world.play.note(Remark(f"{name + ': rolled' if name else 'Rolled'} {words}, showing {faces_in_words(rolls)}: {_spell(value)}"))
+            world.play.note(
+                Remark(
+                    f"{name + ': rolled' if name else 'Rolled'} {words}, showing {faces_in_words(rolls)}: {_spell(value)}"
+                )
+            )
         return value
 
     return amount
@@ -110,7 +128,9 @@ def compile_roll(step: Rolling, compile_block: Callable[[tuple[Line, ...]], Step
             if outcome and outcome.span.source.variant:
                 band += f" [{outcome.span.source.variant}]"
             name = step.table.name if step.table else step.entry.name if step.entry else ""
-            comparison = {"over": "to beat", "under": "aiming below", "at or under": "aiming at or below"}.get(step.comparison or "", step.comparison)
+            comparison = {"over": "to beat", "under": "aiming below", "at or under": "aiming at or below"}.get(
+                step.comparison or "", step.comparison
+            )
             play.note(RollNote(name, total, tuple(parts), comparison, target_reason, succeeded, margin, band))
         result = _look_up(frame, step, total) if step.table else total
         if step.entry:
@@ -122,7 +142,9 @@ def compile_roll(step: Rolling, compile_block: Callable[[tuple[Line, ...]], Step
     return roll
 
 
-def judge(step: Rolling, total: int, target: int, natural: int | None) -> tuple[bool | None, int | None, Outcome | None]:
+def judge(
+    step: Rolling, total: int, target: int, natural: int | None
+) -> tuple[bool | None, int | None, Outcome | None]:
     """Whether a roll succeeds, by what margin, and the band that runs."""
     succeeded = margin = None
     if step.comparison:

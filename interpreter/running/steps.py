@@ -47,14 +47,18 @@ def run_body(rule: Action | Handler, frame: Frame, given: dict[str, Any]) -> dic
     return frame.reports
 
 
-def perform(world: World, member: Member, action: Action, given: dict[str, Any], caller: Member | None = None) -> dict[str, Any]:
+def perform(
+    world: World, member: Member, action: Action, given: dict[str, Any], caller: Member | None = None
+) -> dict[str, Any]:
     play = world.play
     outer = play.doing
     play.doing = action.name if action.public or not outer else outer
     try:
         if play.trace is None or (caller is member and action.quiet):
             return run_body(action, Frame(world, member), given)
-        with play.under(f"{member}: {action.name}", always=action.public or not action.quiet and caller is not member):
+        with play.under(
+            f"{member}: {action.name}", always=action.public or (not action.quiet and caller is not member)
+        ):
             return run_body(action, Frame(world, member), given)
     finally:
         play.doing = outer
@@ -150,8 +154,12 @@ def _end(step: s.Ending) -> Step:
 def marks(kind: Kind) -> dict[str, Entry]:
     """The value that each action of a kind waits on, by the action's key."""
     if kind.code is None:
-        limits = (step for action in kind.actions.values() for step in s.all_steps(action.steps) if isinstance(step, s.Limit))
-        kind.code = {fold(limit.action): kind.entries[limit.per.key] for limit in limits if isinstance(limit.per, Entry)}
+        limits = (
+            step for action in kind.actions.values() for step in s.all_steps(action.steps) if isinstance(step, s.Limit)
+        )
+        kind.code = {
+            fold(limit.action): kind.entries[limit.per.key] for limit in limits if isinstance(limit.per, Entry)
+        }
     return kind.code
 
 
@@ -176,11 +184,17 @@ def _limit(step: s.Limit) -> Step:
         elif isinstance(per, Entry):
             now = values.read(world, member, member.kind.entries[per.key])
             spent = now <= wait.mark if step.gained else now == wait.mark
-            why = spent and f"{per.name} must first {'rise above' if step.gained else 'change from'} {wait.mark}, and it is {now}"
+            why = (
+                spent
+                and f"{per.name} must first {'rise above' if step.gained else 'change from'} {wait.mark}, and it is {now}"
+            )
             wait = wait._replace(mark=wait.mark + (not spent) if step.gained else now)
         else:
             assert length
-            why = wait.ends_at and f"{member} must wait {time_in_words(wait.ends_at - world.clock, world.rules.units)} more"
+            why = (
+                wait.ends_at
+                and f"{member} must wait {time_in_words(wait.ends_at - world.clock, world.rules.units)} more"
+            )
             wait = wait._replace(ends_at=world.clock + seconds if (seconds := length(frame)) else None)
         if why:
             world.play.refuse(step.span, lambda _: (f"{step.action} can be done {Voice().limit(step)}: {why}.", []))
@@ -242,7 +256,11 @@ def _loop(step: s.Loop, inner: Compiler = compile_step) -> Step:
 
 
 def _repeat(step: s.Repeating, inner: Compiler = compile_step) -> Step:
-    times, until, body = compile_amount(step.times) if step.times else None, compile_or(step.until, False), compile_block(step.body, inner)
+    times, until, body = (
+        compile_amount(step.times) if step.times else None,
+        compile_or(step.until, False),
+        compile_block(step.body, inner),
+    )
 
     def repeat(frame: Frame) -> None:
         most, done = times(frame) if times else None, 0

@@ -187,11 +187,15 @@ def run_example(ruleset: Ruleset, example: Story) -> ExampleResult:
             if isinstance(step, s.Creating):
                 for member in values.as_group(frame.locals[step.entry.key])[:1]:
                     unmet_rules = unmet_requirements(frame.world, member)
-                    warnings += [Diagnostic(why, step.span, severity="warning") for rule, why in unmet_rules if not rule.mild]
+                    warnings += [
+                        Diagnostic(why, step.span, severity="warning") for rule, why in unmet_rules if not rule.mild
+                    ]
         _finish_dice(frame.world)
     except RetinueError as mistake:
         first = mistake.diagnostics[0]
-        return ExampleResult(example.name, first._replace(message=f'The example "{example.name}" fails. {first.message}'))
+        return ExampleResult(
+            example.name, first._replace(message=f'The example "{example.name}" fails. {first.message}')
+        )
     except RecursionError:
         return ExampleResult(example.name, Diagnostic("These rules are nested too deeply to run.", example.span))
     return ExampleResult(example.name, None, tuple(warnings))

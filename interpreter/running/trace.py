@@ -49,7 +49,9 @@ class RollNote(NamedTuple):
     def lines(self) -> list[str]:
         head = f"{self.name + ': rolled' if self.name else 'Rolled'} {self.total}"
         if self.target:
-            head += f" {self.comparison} {self.target.value}: {'success' if self.succeeded else 'failure'} by {self.margin}"
+            head += (
+                f" {self.comparison} {self.target.value}: {'success' if self.succeeded else 'failure'} by {self.margin}"
+            )
         lines = [head]
         for part in self.parts:
             text = part._replace(value="", how="").label + (f" = {part.how}" if part.how else "")
@@ -92,7 +94,9 @@ class Outcome(NamedTuple):
             changed = [change for change in self.changes if change.direct is direct]
             lines += [title] * bool(changed)
             for member, term, old, new, _ in changed:
-                what = f"{term} {_spell(old)} -> {_spell(new)}" if term else "joins the game" if new else "leaves the game"
+                what = (
+                    f"{term} {_spell(old)} -> {_spell(new)}" if term else "joins the game" if new else "leaves the game"
+                )
                 lines.append(f"  {member}{': ' if term else ' '}{what}" if member else f"  {what}")
         return lines if self.changes else [*lines, "Nothing changed."]
 
@@ -101,7 +105,9 @@ class Outcome(NamedTuple):
 
     def to_json(self) -> dict[str, object]:
         return {
-            "trace": [{"note": type(note).__name__, "depth": depth, **to_json(note._asdict())} for depth, note in self.trace],
+            "trace": [
+                {"note": type(note).__name__, "depth": depth, **to_json(note._asdict())} for depth, note in self.trace
+            ],
             "changes": [to_json(change._asdict()) for change in self.changes],
             "results": to_json(self.results),
             "faces": self.faces,

@@ -47,7 +47,12 @@ class StepVoice(Voice):
 
     def _bound(self, value: e.Expr) -> e.Expr:
         known = self.stand_ins
-        return e.rewritten(value, lambda part: known.get(part.entry.key) if isinstance(part, r.Local) and len(list(e.walk(value))) < 20 else None)
+        return e.rewritten(
+            value,
+            lambda part: (
+                known.get(part.entry.key) if isinstance(part, r.Local) and len(list(e.walk(value))) < 20 else None
+            ),
+        )
 
     def _is_inlined(self, step: Line) -> bool:
         simple = isinstance(step, s.Call) and not step.selector and not step.worded and isinstance(step.who, r.Actor)
@@ -55,15 +60,31 @@ class StepVoice(Voice):
 
     def _inline(self, call: s.Call) -> list[Line]:
         given = {entry.key: self._bound(value) for entry, value in call.settings}
-        self.stand_ins |= {key: value for key, value in given.items() if not (isinstance(value, r.Local) and value.entry.key == key)}
-        steps = (step for step in call.actions[0].steps if not (isinstance(step, s.Asking | s.Let) and step.entry.key in given and getattr(step, "use", "named") == "named"))
+        self.stand_ins |= {
+            key: value for key, value in given.items() if not (isinstance(value, r.Local) and value.entry.key == key)
+        }
+        steps = (
+            step
+            for step in call.actions[0].steps
+            if not (
+                isinstance(step, s.Asking | s.Let)
+                and step.entry.key in given
+                and getattr(step, "use", "named") == "named"
+            )
+        )
         return self.told(tuple(steps))
 
     def sentences(self, steps: tuple[Line, ...]) -> str:
         found: list[str] = []
         for clause in filter(None, map(self.clause, self.told(steps))):
             shared = next((start for start in ("you are no longer ", "you are ") if clause.startswith(start)), "")
-            if shared and found and found[-1].startswith(shared) and "no longer" not in found[-1][len(shared) :] and found[-1].count(" ") < 5:
+            if (
+                shared
+                and found
+                and found[-1].startswith(shared)
+                and "no longer" not in found[-1][len(shared) :]
+                and found[-1].count(" ") < 5
+            ):
                 found[-1] += f" {'or' if 'no' in shared else 'and'} {clause.removeprefix(shared)}"
             else:
                 found.append(clause)
@@ -72,7 +93,10 @@ class StepVoice(Voice):
     def clauses(self, steps: tuple[Line, ...]) -> str:
         """Several steps as the rest of one sentence. Semicolons keep a condition from seeming to cover what follows it."""
         parts = [clause for step in self.told(steps) if (clause := self.clause(step))]
-        if any("," in part or " and " in part for part in parts) or len({part.split(" ")[0] in ("you", "the", "it") for part in parts}) > 1:
+        if (
+            any("," in part or " and " in part for part in parts)
+            or len({part.split(" ")[0] in ("you", "the", "it") for part in parts}) > 1
+        ):
             return "; then ".join(parts)
         return join(parts) or "nothing happens"
 
@@ -81,7 +105,9 @@ class StepVoice(Voice):
             return self._continuing(self.text(step.worded))
         match step:
             case s.Narration():
-                return self._continuing(" ".join(self.text(step.passage.text).split())) * (step.passage.sort == "paragraph")
+                return self._continuing(" ".join(self.text(step.passage.text).split())) * (
+                    step.passage.sort == "paragraph"
+                )
             case s.Asking():
                 return self._ask(step.entry)
             case s.Let():
@@ -134,7 +160,11 @@ class StepVoice(Voice):
     def _continuing(self, text: str) -> str:
         """An author's sentence, ready to stand inside another."""
         first = text.partition(" ")[0]
-        is_name = first[1:] != first[1:].lower() or first == "I" or self.starts_a_term(first.rstrip(",.:;").removesuffix("'s"))
+        is_name = (
+            first[1:] != first[1:].lower()
+            or first == "I"
+            or self.starts_a_term(first.rstrip(",.:;").removesuffix("'s"))
+        )
         return (text if is_name else text[:1].lower() + text[1:]).removesuffix(".")
 
     def starts_a_term(self, word: str) -> bool:
@@ -170,24 +200,38 @@ class StepVoice(Voice):
 
     def _ask(self, ask: Entry) -> str:
         name, type_ = self.strong(ask.name), ask.type
-        default = self.formula(ask.value) if ask.value and self.known(ask.value) not in (0, False) and not self._is_nobody(ask.value) else ""
+        default = (
+            self.formula(ask.value)
+            if ask.value and self.known(ask.value) not in (0, False) and not self._is_nobody(ask.value)
+            else ""
+        )
         if type_.scale and type_.sort == "list":
             return f"choose the {name}: any of {join(type_.scale.values)}"
         if type_.scale:
             usual = f" (usually {default})" if default and default != type_.scale.values[0] else ""
             return f"choose the {name}: {join(type_.scale.values, 'or')}{usual}"
         if type_.kind:
-            kind = "" if type_.kind.name in (ask.name, ask.singular) or not type_.kind.parent else f", {article(type_.kind.name)} {self.term(type_.kind)}"
+            kind = (
+                ""
+                if type_.kind.name in (ask.name, ask.singular) or not type_.kind.parent
+                else f", {article(type_.kind.name)} {self.term(type_.kind)}"
+            )
             if type_.sort == "list":
                 return f"{'you may name' if ask.value else 'choose the'} {name}"
-            return f"{'you may name' if type_.optional else 'choose'} {article(ask.name)} {name}{kind}" + (f": usually {default}" if default else "")
+            return f"{'you may name' if type_.optional else 'choose'} {article(ask.name)} {name}{kind}" + (
+                f": usually {default}" if default else ""
+            )
         if type_.sort == "flag":
             return ""
         limited = ask.high or (ask.low and self.known(ask.low) not in (0, 1))
         reach = f", {'from ' * bool(ask.low and ask.high)}{self.reach(ask)}" if limited else ""
         if ask.value is None:
             return f"note the {name}{reach}"
-        usually = f", usually {default}" if default and not default.endswith(self.formula(ask.high) if ask.high else "\0") else ""
+        usually = (
+            f", usually {default}"
+            if default and not default.endswith(self.formula(ask.high) if ask.high else "\0")
+            else ""
+        )
         return f"choose the {name}{reach}{usually}" if reach or usually else ""
 
     def _is_nobody(self, value: e.Expr) -> bool:
@@ -227,14 +271,25 @@ class StepVoice(Voice):
 
     def the(self, expr: e.Expr) -> str:
         """A formula, or a lone ask or named value with its article."""
-        return self.who(expr) if isinstance(self.substituted(expr), r.Local) or self.is_member(expr) else self.formula(expr)
+        return (
+            self.who(expr)
+            if isinstance(self.substituted(expr), r.Local) or self.is_member(expr)
+            else self.formula(expr)
+        )
 
     def _assign(self, step: lines.Assign) -> str:
         place = step.place
         assert isinstance(place, r.Read)
         if step.value is None:
             default = place.entry.value
-            return f"{self.place(place)} goes back to {self.formula(default)}" if default else self._now(e.State(step.span, place, "empty" if place.entry.type.sort == "list" else "given"), place.entry.type.sort == "list")
+            return (
+                f"{self.place(place)} goes back to {self.formula(default)}"
+                if default
+                else self._now(
+                    e.State(step.span, place, "empty" if place.entry.type.sort == "list" else "given"),
+                    place.entry.type.sort == "list",
+                )
+            )
         if isinstance(step.value, r.Stepped) and self.place(step.value.start) == self.place(place):
             return f"move {self.place(place)} {self.steps(step.value, 'up', 'down')}"
         known = self.known(step.value)
@@ -246,7 +301,13 @@ class StepVoice(Voice):
 
     def _now(self, condition: e.Expr, holds: bool) -> str:
         words = self.condition(condition, holds)
-        for plain, now in ((" is not ", " is no longer "), (" are not ", " are no longer "), (" is ", " is now "), (" are ", " are now "), (" have ", " now have ")):
+        for plain, now in (
+            (" is not ", " is no longer "),
+            (" are not ", " are no longer "),
+            (" is ", " is now "),
+            (" are ", " are now "),
+            (" have ", " now have "),
+        ):
             if plain in words:
                 return words.replace(plain, now, 1)
         return f"from now on, {words}"
@@ -271,7 +332,11 @@ class StepVoice(Voice):
         if modifier.worded:
             return self.text(modifier.worded).removesuffix(".")
         on_roll = any(isinstance(target, Entry) and not target.owner for _, target in modifier.reaches)
-        type_ = f" {modifier.type} {'penalty' if self.signed(modifier.amount).startswith(self.minus) else 'bonus'}" if modifier.type else ""
+        type_ = (
+            f" {modifier.type} {'penalty' if self.signed(modifier.amount).startswith(self.minus) else 'bonus'}"
+            if modifier.type
+            else ""
+        )
         tail = f"to {self.reached(modifier)}{self.when(modifier.condition, 'when' if on_roll else 'while')}"
         if self.known(modifier.amount) is None:
             verb, amount = self._amount(modifier.amount)
@@ -285,7 +350,9 @@ class StepVoice(Voice):
 
     def roll(self, step: s.Rolling) -> str:
         if step.table:
-            return f"roll {self.strong(self.formula(step.total))} on {self.term(step.table)}" + (f" for the {step.entry.name}" if step.entry else "")
+            return f"roll {self.strong(self.formula(step.total))} on {self.term(step.table)}" + (
+                f" for the {step.entry.name}" if step.entry else ""
+            )
         total = self.formula(step.total)
         name, total = step.entry.name if step.entry else "", self.strong(total)
         if not r.is_random(step.total):
@@ -296,12 +363,15 @@ class StepVoice(Voice):
             text = f"roll {total}"
         if step.target:
             target = self._target(step.target)
-            text += "," * ("," in total) + {
-                "against": f" against {target}",
-                "over": f" to beat {target}",
-                "under": f", aiming below {target}",
-                "at or under": f", aiming at or below {target}",
-            }[step.comparison or "against"]
+            text += (
+                "," * ("," in total)
+                + {
+                    "against": f" against {target}",
+                    "over": f" to beat {target}",
+                    "under": f", aiming below {target}",
+                    "at or under": f", aiming at or below {target}",
+                }[step.comparison or "against"]
+            )
         return f"{text}{',' * (',' in text)} for the {name}" if name else text
 
     def _target(self, target: e.Expr) -> str:
@@ -313,8 +383,17 @@ class StepVoice(Voice):
             term = self.substituted(term)
             words = self.formula(term, SUM if text else 0)
             words = self.strong(words) if not text and not isinstance(term, e.Template) else words
-            if isinstance(term, r.Read) and term.entry.sort == "derived" and isinstance(term.owner, r.Actor) and self.known(term) is None:
-                formula = self.formula(term.entry.value) if term.entry.value and not term.arguments and not term.entry.worded else "("
+            if (
+                isinstance(term, r.Read)
+                and term.entry.sort == "derived"
+                and isinstance(term.owner, r.Actor)
+                and self.known(term) is None
+            ):
+                formula = (
+                    self.formula(term.entry.value)
+                    if term.entry.value and not term.arguments and not term.entry.worded
+                    else "("
+                )
                 words += "" if "(" in formula or term.entry.root in term.owner.kind.modifiers else f" ({formula})"
             text += (" plus " if sign > 0 else " minus ") + words if text or sign < 0 else words
         return text.strip()
@@ -328,7 +407,11 @@ class StepVoice(Voice):
                 verb, amount = self._amount(bonus.amount)
                 if self.known(bonus.amount) is not None:
                     verb, amount = ("add" if verb == "add" else "take"), self.strong(self.signed(bonus.amount))
-                type_ = f" as {article(bonus.type)} {bonus.type} {'bonus' if verb == 'add' else 'penalty'}" if bonus.type else ""
+                type_ = (
+                    f" as {article(bonus.type)} {bonus.type} {'bonus' if verb == 'add' else 'penalty'}"
+                    if bonus.type
+                    else ""
+                )
                 found.append(sentence(f"{verb} {amount}{type_}{self.when(bonus.condition)}"))
         return found
 
@@ -344,7 +427,9 @@ class StepVoice(Voice):
         for outcome in step.outcomes:
             if outcome.steps:
                 span = self.span(outcome.low, outcome.high)
-                sort = {"success": "a success", "failure": "a failure", "natural": f"a natural {span}", "total": span}[outcome.sort]
+                sort = {"success": "a success", "failure": "a failure", "natural": f"a natural {span}", "total": span}[
+                    outcome.sort
+                ]
                 by = f" by {span}" if outcome.sort in ("success", "failure") and not outcome.whole else ""
                 found.append(sentence(f"on {sort}{by}, {self.clauses(outcome.steps)}"))
         return found
@@ -355,7 +440,9 @@ class StepVoice(Voice):
             lead = ", ".join(["otherwise"] * bool(cases) + ([f"if {self.condition(condition)}"] if condition else []))
             body = self.clauses(steps)
             cases.append(f"{lead}{':' if ';' in body or body.startswith('if ') else ','} {body}")
-        return ". ".join([cases[0], *map(capital, cases[1:])]) if len(cases) > 2 or ";" in cases[0] else "; ".join(cases)
+        return (
+            ". ".join([cases[0], *map(capital, cases[1:])]) if len(cases) > 2 or ";" in cases[0] else "; ".join(cases)
+        )
 
     def _call(self, step: s.Call) -> str:
         what = f"the chosen {self.place(step.selector)}" if step.selector else self.term(step.actions[0])
@@ -370,10 +457,24 @@ class StepVoice(Voice):
         if step.count:
             text = f"the {step.entry.name} are {self.formula(step.count, SUM)} {kind}"
         else:
-            text = f"{step.entry.name} is {article(shown.name)} {self.term(shown)}" + f" of {kind}" * (shown is not step.kind)
+            text = f"{step.entry.name} is {article(shown.name)} {self.term(shown)}" + f" of {kind}" * (
+                shown is not step.kind
+            )
         plain = [(entry, self.formula(value, SUM)) for entry, value in step.settings if entry.type.sort != "flag"]
-        flags = [entry.name if self.known(value) else f"not {entry.name}" for entry, value in step.settings if entry.type.sort == "flag"]
-        return text + (f" ({join(flags)})" if flags else "") + (f" with {join(f'{entry.name} {value}' if entry.type.sort == 'number' else f'{value} as the {entry.name}' for entry, value in plain)}" if plain else "")
+        flags = [
+            entry.name if self.known(value) else f"not {entry.name}"
+            for entry, value in step.settings
+            if entry.type.sort == "flag"
+        ]
+        return (
+            text
+            + (f" ({join(flags)})" if flags else "")
+            + (
+                f" with {join(f'{entry.name} {value}' if entry.type.sort == 'number' else f'{value} as the {entry.name}' for entry, value in plain)}"
+                if plain
+                else ""
+            )
+        )
 
 
 def is_a_roll(name: str) -> bool:

@@ -60,7 +60,9 @@ class Voice:
         arguments: dict[object, e.Expr] = dict(zip(entry.parameters, expr.arguments, strict=True))
 
         def swap(part: e.Expr) -> e.Expr | None:
-            return owner if isinstance(part, r.Actor) else arguments.get(part.entry) if isinstance(part, r.Local) else None
+            return (
+                owner if isinstance(part, r.Actor) else arguments.get(part.entry) if isinstance(part, r.Local) else None
+            )
 
         return self.substituted(e.rewritten(words, swap))
 
@@ -87,7 +89,12 @@ class Voice:
     def text(self, template: e.Template) -> str:
         text = said = ""
         for part, following in zip(template.parts, (*template.parts[1:], ""), strict=False):
-            if isinstance(part, r.Actor) and self.actor == "you" and isinstance(following, str) and re.match(r" \w+s\b", following):
+            if (
+                isinstance(part, r.Actor)
+                and self.actor == "you"
+                and isinstance(following, str)
+                and re.match(r" \w+s\b", following)
+            ):
                 # The author's verb agrees with a third person.
                 text += f"{'the' if text.strip() else 'The'} {part.kind.name}"
                 continue
@@ -201,7 +208,12 @@ class Voice:
         return "the margin" if entry.name.startswith("margin#") else entry.name
 
     def _cell(self, cell: r.Cell) -> str:
-        key, table = self.who(cell.key) if isinstance(cell.key, r.Read | r.Local) and self.is_unknown(cell.key) else self.formula(cell.key, SUM), cell.table
+        key, table = (
+            self.who(cell.key)
+            if isinstance(cell.key, r.Read | r.Local) and self.is_unknown(cell.key)
+            else self.formula(cell.key, SUM),
+            cell.table,
+        )
         if cell.column is None:
             return f"the total of the {self.term(table)} row for {key}"
         if len(table.columns) > 1:
@@ -237,7 +249,11 @@ class Voice:
         """An operand with more after it. One that ends in "for Level" is bracketed, or the rest would seem part of that."""
         words = self.operand(expr, within)
         last = self.substituted(expr.right if isinstance(expr, e.Arithmetic) else expr)
-        is_open = isinstance(last, r.Cell | e.Template) or (isinstance(last, e.Aggregate) and last.value) or getattr(last, "arguments", None)
+        is_open = (
+            isinstance(last, r.Cell | e.Template)
+            or (isinstance(last, e.Aggregate) and last.value)
+            or getattr(last, "arguments", None)
+        )
         return f"({words})" if is_open and self.known(last) is None and "(" not in words and " " in words else words
 
     def _bounded(self, expr: e.Expr) -> tuple[e.Expr, str]:
@@ -261,7 +277,9 @@ class Voice:
         case = f"{value} (if {condition})" if ", " in value and "(" not in condition else f"{value} if {condition}"
         if expr.otherwise is None:
             return case
-        return f"{case}; {'' if isinstance(expr.otherwise, e.Conditional) else 'otherwise '}{self.formula(expr.otherwise)}"
+        return (
+            f"{case}; {'' if isinstance(expr.otherwise, e.Conditional) else 'otherwise '}{self.formula(expr.otherwise)}"
+        )
 
     def _faces(self, test: e.FaceTest) -> str:
         return f"{self.formula(test.face, SUM)} {test.side or ''}".rstrip()
@@ -281,7 +299,9 @@ class Voice:
         return self._options(dice, text, ATOM)
 
     def _options(self, dice: e.Dice, text: str, tightness: int) -> Phrase:
-        top = "top face" if isinstance(dice.faces, tuple) or self.known(dice.faces) is None else self.formula(dice.faces)
+        top = (
+            "top face" if isinstance(dice.faces, tuple) or self.known(dice.faces) is None else self.formula(dice.faces)
+        )
         options: list[str] = []
         if dice.reroll:
             test, when = dice.reroll, ""
@@ -354,7 +374,9 @@ class Voice:
             case r.Read() if expr.owner and not expr.arguments:
                 return self._quality(expr.owner, expr.entry, holds)
             case r.Read() | r.Local():
-                return self._meant(expr.entry, holds) or f"{self.place(expr)} {'applies' if holds else 'does not apply'}"
+                return (
+                    self._meant(expr.entry, holds) or f"{self.place(expr)} {'applies' if holds else 'does not apply'}"
+                )
             case e.Template():
                 return self.text(expr) if holds else f"it is not so that {self.text(expr)}"
             case e.Constant():
@@ -395,16 +417,26 @@ class Voice:
         return f"{left} is {expr.operator if holds else _OPPOSITES[expr.operator]} {right}"
 
     def _having(self, expr: e.Compare, holds: bool) -> str:
-        """"You have at least 2 Guards", for a member's count of something."""
+        """ "You have at least 2 Guards", for a member's count of something."""
         count, limit = self.substituted(expr.left), self.known(expr.right)
-        if not isinstance(count, r.Read) or not count.owner or count.arguments or type(limit) is not int or not self.is_unknown(count):
+        if (
+            not isinstance(count, r.Read)
+            or not count.owner
+            or count.arguments
+            or type(limit) is not int
+            or not self.is_unknown(count)
+        ):
             return ""
-        if not is_plural(count.entry.name) or self.is_unknown(expr.right) and not isinstance(expr.right, e.Constant):
+        if not is_plural(count.entry.name) or (self.is_unknown(expr.right) and not isinstance(expr.right, e.Constant)):
             return ""
         who = self.who(count.owner)
         operator = expr.operator if holds else _OPPOSITES.get(expr.operator, "not")
         amount = f"{operator.replace('above', 'more than').replace('below', 'fewer than').replace('is', 'exactly')} {self.formula(expr.right)} "
-        amount = {"above": "", "not": "", "is": "no ", "at most": "no "}.get(operator, amount) if limit == 0 and count.entry.sort != "derived" or limit == 0 and operator in ("above", "at most") else amount
+        amount = (
+            {"above": "", "not": "", "is": "no ", "at most": "no "}.get(operator, amount)
+            if (limit == 0 and count.entry.sort != "derived") or (limit == 0 and operator in ("above", "at most"))
+            else amount
+        )
         if amount.startswith("not") or (limit == 1 and not count.entry.singular):
             return ""
         return f"{who} {'have' if who == 'you' else 'has'} {amount}{self.term(count.entry, count.entry.singular if limit == 1 else '')}"
@@ -467,8 +499,14 @@ class Voice:
         if isinstance(step.per, Event):
             return f"once, then not again until {self.term(step.per)}"
         if isinstance(step.per, Entry):
-            return f"once for each {self.term(step.per)} gained" if step.gained else f"once each time {self.term(step.per)} changes"
-        return f"once per {step.per.unit}" if self.known(step.per.amount) == 1 else f"once every {self.length(step.per)}"
+            return (
+                f"once for each {self.term(step.per)} gained"
+                if step.gained
+                else f"once each time {self.term(step.per)} changes"
+            )
+        return (
+            f"once per {step.per.unit}" if self.known(step.per.amount) == 1 else f"once every {self.length(step.per)}"
+        )
 
     def span(self, low: int | None, high: int | None, names: Sequence[str] = ()) -> str:
         """A range of numbers, or of places among `names`."""

@@ -6,7 +6,9 @@ from retinue.interpreter import load_rules, run_examples
 
 
 def test_the_grammar_has_no_conflicts():
-    assert Lark(parser.GRAMMAR.read_text(encoding="utf-8"), parser="lalr", lexer="basic", start=parser.STARTS, strict=True).rules
+    assert Lark(
+        parser.GRAMMAR.read_text(encoding="utf-8"), parser="lalr", lexer="basic", start=parser.STARTS, strict=True
+    ).rules
 
 
 def test_no_word_shares_a_terminal_with_a_sort_of_token():
@@ -33,7 +35,9 @@ AS_SAVED = {
     "en dashes": lambda text: text.replace(" - ", " – "),
     "trailing spaces": lambda text: text.replace("\n", "  \n"),
     "capital D": lambda text: text.replace("1d2", "1D2").replace("d20", "D20"),
-    "a term in other case": lambda text: text.replace("against Watch DC", "against Watch Dc").replace("lose 1 Guards", "lose 1 GUARDS"),
+    "a term in other case": lambda text: text.replace("against Watch DC", "against Watch Dc").replace(
+        "lose 1 Guards", "lose 1 GUARDS"
+    ),
     "Yes and No": lambda text: text.replace("= no", "= No"),
     "accents": lambda text: text.replace("Presence", "Épée"),
     "decomposed accents": lambda text: text.replace("Presence is", "Épée is").replace("Presence", "E\u0301pe\u0301e"),
@@ -59,7 +63,12 @@ def test_another_encoding_is_named_as_the_cause(encoding):
 
 def test_every_independent_mistake_is_reported_in_one_run():
     write("x.rules", "kind A\n  B: 1\nC is\nkind D:\n  e is 2\n")
-    assert [line.split(":")[1] for line in run("check x.rules", 1).stderr.splitlines() if "error:" in line] == ["1", "2", "3", "5"]
+    assert [line.split(":")[1] for line in run("check x.rules", 1).stderr.splitlines() if "error:" in line] == [
+        "1",
+        "2",
+        "3",
+        "5",
+    ]
     write("y.rules", "kind A:\n  B is Nope + Nada\n  C is B + 1\naction D for A:\n  lose 1 Zilch\n")
     assert run("check y.rules", 1).stderr.count("error:") == 3
 

@@ -20,7 +20,9 @@ kind Hero:
   Bonus is Level + 1
   Friend: optional Hero
 """
-CASES = re.findall(r"^=== (.*?)\n(.*?)^---\n(.*?)(?=^===|\Z)", SNAPSHOTS.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+CASES = re.findall(
+    r"^=== (.*?)\n(.*?)^---\n(.*?)(?=^===|\Z)", SNAPSHOTS.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL
+)
 
 
 def message_for(text):
@@ -29,7 +31,9 @@ def message_for(text):
         rules = load_rules("my.rules")
     except RetinueError as mistake:
         return f"{mistake}\n\n"
-    return "".join(f"{each}\n\n" for each in (*rules.warnings, *(result.failure for result in run_examples(rules))) if each)
+    return "".join(
+        f"{each}\n\n" for each in (*rules.warnings, *(result.failure for result in run_examples(rules))) if each
+    )
 
 
 @pytest.mark.parametrize(("title", "text", "message"), CASES, ids=[title for title, _, _ in CASES])
@@ -45,4 +49,6 @@ def test_there_are_plenty():
 
 if __name__ == "__main__":
     os.chdir(tempfile.mkdtemp())
-    SNAPSHOTS.write_text("".join(f"=== {title}\n{text}---\n{message_for(text)}" for title, text, _ in CASES), encoding="utf-8")
+    SNAPSHOTS.write_text(
+        "".join(f"=== {title}\n{text}---\n{message_for(text)}" for title, text, _ in CASES), encoding="utf-8"
+    )

@@ -23,7 +23,12 @@ def laid_out(system, style):
         if style == "block":
             lines += [f"  {name}:", *(f"    {pair}" for pair in pairs)]
         else:
-            lines += [f"  {name}: {{", *(f"    {pair}," for pair in pairs[:-1]), f"    {pairs[-1]}", "   }" + "," * (style == "flow")]
+            lines += [
+                f"  {name}: {{",
+                *(f"    {pair}," for pair in pairs[:-1]),
+                f"    {pairs[-1]}",
+                "   }" + "," * (style == "flow"),
+            ]
     lines += [" }}"] * (style == "flow")
     return "".join(f"{line}  # note {number};\n" for number, line in enumerate(lines))
 
@@ -38,7 +43,9 @@ def answer(data, game, entry):
     if type_.kind or type_.scale:
         names = [member.name for member in game.world.everyone(type_.kind)] if type_.kind else type_.scale.values
         return data.draw(st.sampled_from(names or [""]))
-    return data.draw(st.sampled_from(["yes", "no"] if type_.sort == "flag" else ["1d4", "30"] if entry.dice else [0, 1, 3, 9, 22]))
+    return data.draw(
+        st.sampled_from(["yes", "no"] if type_.sort == "flag" else ["1d4", "30"] if entry.dice else [0, 1, 3, 9, 22])
+    )
 
 
 @contextmanager
@@ -46,12 +53,14 @@ def refusals_allowed():
     try:
         yield
     except RetinueError as mistake:
-        assert "cannot be saved" not in str(mistake)  # noqa: PT017
+        assert "cannot be saved" not in str(mistake)
 
 
 def any_command(data, game, swaps):
     members = list(game.world)
-    sort = data.draw(st.sampled_from(["do"] * 6 + ["event", "wait", "set", "set", "effect", "add", "remove"] + ["swap"] * swaps))
+    sort = data.draw(
+        st.sampled_from(["do"] * 6 + ["event", "wait", "set", "set", "effect", "add", "remove"] + ["swap"] * swaps)
+    )
     member = pick(data, members) if members else None
     with refusals_allowed():
         if sort == "swap" or not member:
@@ -59,14 +68,25 @@ def any_command(data, game, swaps):
         elif sort == "do" and (actions := [action for action in member.kind.actions.values() if action.public]):
             action = pick(data, actions)
             answers = {ask.name: answer(data, game, ask) for ask in asks_in(action.steps).values() if ask.required}
-            game.do(member.name, action.name, answers, seed=data.draw(st.integers(0, 99)), force=data.draw(st.booleans()))
+            game.do(
+                member.name, action.name, answers, seed=data.draw(st.integers(0, 99)), force=data.draw(st.booleans())
+            )
         elif sort == "event" and (events := list(member.kind.ruleset.events)):
             game.do(None, data.draw(st.sampled_from(events)))
         elif sort == "set":
             entry = pick(data, [entry for entry in member.kind.entries.values() if entry.stored])
-            game.set(member.name, {entry.name: answer(data, game, entry) if data.draw(st.booleans()) else ""}, force=True)
+            game.set(
+                member.name, {entry.name: answer(data, game, entry) if data.draw(st.booleans()) else ""}, force=True
+            )
         elif sort == "effect" and member.kind.effects:
-            game.set(member.name, {data.draw(st.sampled_from(list(member.kind.effects))): data.draw(st.sampled_from(["yes", "no", "for 2 days"]))})
+            game.set(
+                member.name,
+                {
+                    data.draw(st.sampled_from(list(member.kind.effects))): data.draw(
+                        st.sampled_from(["yes", "no", "for 2 days"])
+                    )
+                },
+            )
         elif sort == "add":
             needed = {entry.name: answer(data, game, entry) for entry in member.kind.entries.values() if entry.required}
             game.add(member.kind.name, "Extra", needed, count=data.draw(st.integers(1, 2)), force=True)
@@ -77,7 +97,10 @@ def any_command(data, game, swaps):
 
 
 def state_of(game):
-    return [game.clock, *(f"{sheet.name}: {key} {each}" for sheet in game.show_all() for key, each in sheet.to_json().items())]
+    return [
+        game.clock,
+        *(f"{sheet.name}: {key} {each}" for sheet in game.show_all() for key, each in sheet.to_json().items()),
+    ]
 
 
 def key_order(text):
@@ -131,7 +154,11 @@ def test_undoing_past_a_hand_edit_restores_the_game(system, style, data):
 
 @pytest.mark.parametrize("system", SYSTEMS)
 @settings(max_examples=20)
-@given(data=st.data(), style=st.sampled_from(["block", "flow"]), others=st.lists(st.sampled_from(BUNDLED), min_size=1, max_size=3))
+@given(
+    data=st.data(),
+    style=st.sampled_from(["block", "flow"]),
+    others=st.lists(st.sampled_from(BUNDLED), min_size=1, max_size=3),
+)
 def test_a_swap_there_and_back_loses_nothing(system, data, style, others):
     game = Game(laid_out(system, style))
     for _ in range(8):

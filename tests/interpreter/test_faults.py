@@ -81,11 +81,15 @@ def test_words_that_look_like_dice_are_terms():
 
 def test_a_cycle_names_every_value_in_it():
     assert "A needs B needs C needs A" in mistakes("A is B\nB is C\nC is A\n")
-    assert "HP needs Max HP needs HP" in mistakes("kind M:\n  Max HP: number = 3\n  HP: pool up to Max HP\n  +1 to Max HP when HP is 0\n")
+    assert "HP needs Max HP needs HP" in mistakes(
+        "kind M:\n  Max HP: number = 3\n  HP: pool up to Max HP\n  +1 to Max HP when HP is 0\n"
+    )
 
 
 def test_a_typo_in_a_branch_never_taken():
-    assert 'Did you mean "Might"' in mistakes("kind M:\n  Might: number = 1\naction A for M:\n  if 1 is 2: gain 1 Mihgt\n")
+    assert 'Did you mean "Might"' in mistakes(
+        "kind M:\n  Might: number = 1\naction A for M:\n  if 1 is 2: gain 1 Mihgt\n"
+    )
 
 
 @pytest.mark.parametrize("order", ["a.rules,b.rules", "b.rules,a.rules"])
@@ -99,7 +103,9 @@ def test_two_variants_that_replace_one_value(order):
 
 def test_prose_follows_a_variant():
     write("base.rules", "Fee is 12\n> It costs {Fee} gold.\n")
-    assert "It costs 30 gold." in squeezed(render(rules('extends "base.rules"\nreplace Fee is 30\n'), "markdown").decode())
+    assert "It costs 30 gold." in squeezed(
+        render(rules('extends "base.rules"\nreplace Fee is 30\n'), "markdown").decode()
+    )
 
 
 def test_a_duplicate_key_shows_both_lines():

@@ -61,7 +61,7 @@ def test_a_file_as_typed_plays_like_a_clean_one_and_undoes_to_the_byte(typed):
         (CLEAN.replace("    kind: Leader\n", ""), "3:3", "what kind"),
         (CLEAN.replace("leadership\n", "leadershp\n"), "1:8", 'Did you mean "leadership"'),
         (CLEAN.replace("leadership\n", "gone.rules\n"), "1:8", "no file"),
-        (CLEAN.replace("cast", "party"), "2:1", "under \"cast:\""),
+        (CLEAN.replace("cast", "party"), "2:1", 'under "cast:"'),
         (CLEAN + "    Status DC: 3\n", "9:5", "worked out"),
         (CLEAN + "    LP: -1\n", "9:9", "below 0"),
         (CLEAN + "    effects: {Cover: soon}\n", "9:22", "how long"),
@@ -112,7 +112,9 @@ def test_a_kinds_requirements_never_block_play():
     run("set g.yaml Ada Level=4 --force")
 
 
-@pytest.mark.parametrize("name", ["No", "010", "Épée", "衛兵", "O'Neil", "a: b", "#1", "*star", "{x}", "null", "- dash", '"q"', "a # b"])
+@pytest.mark.parametrize(
+    "name", ["No", "010", "Épée", "衛兵", "O'Neil", "a: b", "#1", "*star", "{x}", "null", "- dash", '"q"', "a # b"]
+)
 def test_any_name_is_saved_as_itself(name):
     game = starter("minions")
     game.add("Master", name)
@@ -135,7 +137,7 @@ def test_a_file_changed_meanwhile_is_not_overwritten():
     write("g.yaml", CLEAN + "# a note\n")
     with pytest.raises(RetinueError, match="changed by something else"):
         game.save()
-    with pytest.raises(RetinueError), edit_game("g.yaml") as game:  # noqa: PT012
+    with pytest.raises(RetinueError), edit_game("g.yaml") as game:
         game.do("Ada", "take cover")
         game.do("Ada", "regroup")
     assert Path("g.yaml").read_text("utf-8") == CLEAN + "# a note\n"
@@ -176,7 +178,11 @@ def test_a_game_and_a_log_of_format_one_still_open_whole():
     for name in ("evening.yaml", "evening.history.jsonl"):
         Path(name).write_bytes((fixtures / name).read_bytes())
     game = open_game("evening.yaml")
-    assert (game.clock, value(game, "Ada", "Current LV"), game.show("Bo").effects) == ("1 day", 5, {"Cover": "for 1 round"})
+    assert (game.clock, value(game, "Ada", "Current LV"), game.show("Bo").effects) == (
+        "1 day",
+        5,
+        {"Cover": "for 1 round"},
+    )
     assert (game.show("Guards").spelled("Members"), value(game, "Vex", "Deaths")) == ("3 of 4", 2)
     assert game.show("Ada").waits == {"Regroup": "since Level 12", "Recruit": "for 6 days"}
     assert len(game.log()) == 12

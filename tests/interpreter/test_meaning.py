@@ -13,7 +13,9 @@ from retinue.interpreter.wording.steps import StepVoice
 
 
 def classes(module, base):
-    return {each for each in vars(module).values() if isinstance(each, type) and issubclass(each, base) and each is not base}
+    return {
+        each for each in vars(module).values() if isinstance(each, type) and issubclass(each, base) and each is not base
+    }
 
 
 def test_every_expression_has_a_check_an_evaluation_and_a_wording():
@@ -25,9 +27,15 @@ def test_every_expression_has_a_check_an_evaluation_and_a_wording():
     assert set(formulas.COMPILERS) == made
     ruleset = load_rules(CASES / "tour.rules").rulesets[0]
     beast = ruleset.kinds["beast"]
-    found = [expr for step in model_steps.all_steps(beast.actions["hunt"].steps) for expr in model_steps.expressions_of(step)]
-    found += [entry.value for entry in beast.entries.values() if entry.value] + [beast.actions["hunt"].steps[0].passage.text]
-    found += [modifier.condition for reaching in beast.modifiers.values() for modifier, _ in reaching if modifier.condition]
+    found = [
+        expr for step in model_steps.all_steps(beast.actions["hunt"].steps) for expr in model_steps.expressions_of(step)
+    ]
+    found += [entry.value for entry in beast.entries.values() if entry.value] + [
+        beast.actions["hunt"].steps[0].passage.text
+    ]
+    found += [
+        modifier.condition for reaching in beast.modifiers.values() for modifier, _ in reaching if modifier.condition
+    ]
     found += [step.condition for step in ruleset.examples["everythingatonce"].steps if isinstance(step, lines.Expect)]
     parts = [part for expr in found for part in expressions.walk(expr)]
     assert {type(part) for part in parts} == made
@@ -42,8 +50,33 @@ def test_every_step_has_a_check_an_evaluation_and_a_wording():
     found = [step for body in bodies for step in model_steps.all_steps(body.steps)]
     assert {type(step) for step in found} == made
     assert all(StepVoice().clause(step) for step in found if not isinstance(step, model_steps.Asking))
-    declarations = {"Header", "Detail", "UnitLength", "Definition", "Scale", "BonusType", "Event", "Kind", "Field", "Table", "Columns"}
-    declarations |= {"Row", "Preset", "Setting", "Effect", "Action", "Handler", "Story", "Modifier", "Band", "Chart", "Reference", "Edit"}
+    declarations = {
+        "Header",
+        "Detail",
+        "UnitLength",
+        "Definition",
+        "Scale",
+        "BonusType",
+        "Event",
+        "Kind",
+        "Field",
+        "Table",
+        "Columns",
+    }
+    declarations |= {
+        "Row",
+        "Preset",
+        "Setting",
+        "Effect",
+        "Action",
+        "Handler",
+        "Story",
+        "Modifier",
+        "Band",
+        "Chart",
+        "Reference",
+        "Edit",
+    }
     assert {each.__name__ for each in classes(lines, lines.Line) - set(checked_steps.CHECKS)} == declarations
 
 
@@ -338,7 +371,9 @@ def test_a_sub_kind_replaces_what_it_inherits():
 
 
 def test_asks():
-    rules("kind Man\naction Bet for Man:\n  ask Stake: number from 1 to 5\n  roll d6 as Luck\n  ask Push: yes or no = no\n  report Won is Stake * Luck + (1 if Push)\n")
+    rules(
+        "kind Man\naction Bet for Man:\n  ask Stake: number from 1 to 5\n  roll d6 as Luck\n  ask Push: yes or no = no\n  report Won is Stake * Luck + (1 if Push)\n"
+    )
     game = Game("rules: test.rules\ncast: {Al: {kind: Man}}")
     with pytest.raises(NeedsAnswer, match="Stake"):
         game.do("Al", "bet")
@@ -355,7 +390,9 @@ def test_asks():
 
 
 def test_a_default_stays_live_until_it_is_given_a_value():
-    rules("kind Man:\n  Level: number = 1\n  Pay: number = 2 * Level\naction Quit for Man:\n  require Pay is above 99\n")
+    rules(
+        "kind Man:\n  Level: number = 1\n  Pay: number = 2 * Level\naction Quit for Man:\n  require Pay is above 99\n"
+    )
     game = Game("rules: test.rules\ncast: {Al: {kind: Man}}")
     game.set("Al", {"Level": 4})
     assert value(game, "Al", "Pay") == 8

@@ -34,21 +34,29 @@ def test_known_scenarios():
     duel = scenario_odds(CASES / "duel.rules", "To the death")
     assert duel.measures["Red Wins"].chance(True) == Fraction(2839322604716052920585185, 5234360309688286033477632)
     left = scenario_odds("leadership", "Six fights", {"Score": 20}).measures["LV Left"]
-    assert (left.chance(0), left.chance(7), left.mean) == (Fraction(7999453, 12800000), Fraction(189, 80000), Fraction(56894527, 64000000))
+    assert (left.chance(0), left.chance(7), left.mean) == (
+        Fraction(7999453, 12800000),
+        Fraction(189, 80000),
+        Fraction(56894527, 64000000),
+    )
     for dots, dead, chance in ((1, 1, Fraction(1, 2)), (2, 5, Fraction(16, 25)), (3, 10, Fraction(831, 1250))):
         assert scenario_odds("minions", "Attrition", {"Dots": dots, "Dead": dead}).measures["Passes"].mean == chance
     assert scenario_odds("cohorts", "Functional HP", {"Toughness": 5}).measures["Hits"].mean == Fraction(1832, 243)
     mook = scenario_odds("cohorts", "Functional HP", {"Toughness": 5, "Step Damage": 0}).measures["Hits"]
     assert 15 * mook.mean == 15 * Fraction(9, 8) ** 4
     squad = game_of("minions", Red={"kind": "Trained Soldiers"})
-    assert action_odds(squad, "Red", "skill test", {"Stat": "Physical", "TN": 20}).measures["Result"].chance("Succeed") == Fraction(35897, 50000)
+    assert action_odds(squad, "Red", "skill test", {"Stat": "Physical", "TN": 20}).measures["Result"].chance(
+        "Succeed"
+    ) == Fraction(35897, 50000)
 
 
 @st.composite
 def pools(draw):
     """Some dice, and the same dice in icepool."""
     count, sides = draw(st.integers(0, 6)), draw(st.integers(2, 8))
-    faces = draw(st.one_of(st.none(), st.lists(st.integers(-3, 6), min_size=2, max_size=5).filter(lambda f: len(set(f)) > 1)))
+    faces = draw(
+        st.one_of(st.none(), st.lists(st.integers(-3, 6), min_size=2, max_size=5).filter(lambda f: len(set(f)) > 1))
+    )
     text, plain = (f"{count}d{faces}", icepool.Die(faces)) if faces else (f"{count}d{sides}", icepool.d(sides))
     die, top = plain, plain.max_outcome()
     if draw(st.booleans()):
@@ -64,7 +72,15 @@ def pools(draw):
         end, kept = draw(st.sampled_from(["highest", "lowest"])), draw(st.integers(1, count))
         text, pool = f"{text} keeping {end} {kept}", getattr(pool, end)(kept)
     if draw(st.integers(0, 2)) == 0:
-        side, test = draw(st.sampled_from([("", lambda face: face == 3), (" or more", lambda face: face >= 3), (" or less", lambda face: face <= 3)]))
+        side, test = draw(
+            st.sampled_from(
+                [
+                    ("", lambda face: face == 3),
+                    (" or more", lambda face: face >= 3),
+                    (" or less", lambda face: face <= 3),
+                ]
+            )
+        )
         return f"{text} counting 3{side}", pool.keep_outcomes(test).size() if count else icepool.Die([0])
     return text, pool.sum() if count else icepool.Die([0])
 
@@ -72,9 +88,17 @@ def pools(draw):
 def combined(parts):
     def join(a, b, how):
         text = f"({a[0]}) {how} ({b[0]})"
-        return text, {"+": a[1] + b[1], "-": a[1] - b[1], "*": a[1] * b[1], "minimum": icepool.highest(a[1], b[1]), "maximum": icepool.lowest(a[1], b[1])}[how]
+        return text, {
+            "+": a[1] + b[1],
+            "-": a[1] - b[1],
+            "*": a[1] * b[1],
+            "minimum": icepool.highest(a[1], b[1]),
+            "maximum": icepool.lowest(a[1], b[1]),
+        }[how]
 
-    return st.builds(join, parts, parts, st.sampled_from(["+", "-", "+", "-", "*", "minimum", "maximum"])) | parts.map(lambda a: (f"({a[0]}) / 2 rounded down", a[1] // 2))
+    return st.builds(join, parts, parts, st.sampled_from(["+", "-", "+", "-", "*", "minimum", "maximum"])) | parts.map(
+        lambda a: (f"({a[0]}) / 2 rounded down", a[1] // 2)
+    )
 
 
 @settings(max_examples=250)
@@ -100,7 +124,20 @@ def every_way(play, faces=(), chance=Fraction(1), most=99):
             yield from every_way(play, (*faces, face), chance / len(need.pool.faces), most)
 
 
-@pytest.mark.parametrize("text", ["2d3!", "2d3!kh2", "3d2!kl2", "2d3!kh3", "2d3!kl3", "2d3 rerolling 1 exploding keeping highest 2", "2d3 exploding counting 2 or more", "(d3)d3", "2d(d3)"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2d3!",
+        "2d3!kh2",
+        "3d2!kl2",
+        "2d3!kh3",
+        "2d3!kl3",
+        "2d3 rerolling 1 exploding keeping highest 2",
+        "2d3 exploding counting 2 or more",
+        "(d3)d3",
+        "2d(d3)",
+    ],
+)
 def test_dice_that_add_dice_agree_with_playing_them(text):
     played = Counter()
     for result, chance in every_way(lambda faces: roll(text, dice=faces).total, most=13):
@@ -134,8 +171,31 @@ procedure Hurt for Man:
 procedure Practise for Man:
   roll d2 as Swing
 """
-AMOUNTS = st.sampled_from(["1", "d2", "Axe", "d2 - d2", "Might", "Foe's Grit", "(d3 minimum 2)", "2d2kh1", "d2 * Might", "(d2 if Foe is Sore)", "Tally"])
-TESTS = st.sampled_from(["HP is above 2", "Foe is Sore", "d2 is 1", "Foe's Guard is 3", "Tally is 0", "(every Man whose HP is below 4) is empty"])
+AMOUNTS = st.sampled_from(
+    [
+        "1",
+        "d2",
+        "Axe",
+        "d2 - d2",
+        "Might",
+        "Foe's Grit",
+        "(d3 minimum 2)",
+        "2d2kh1",
+        "d2 * Might",
+        "(d2 if Foe is Sore)",
+        "Tally",
+    ]
+)
+TESTS = st.sampled_from(
+    [
+        "HP is above 2",
+        "Foe is Sore",
+        "d2 is 1",
+        "Foe's Guard is 3",
+        "Tally is 0",
+        "(every Man whose HP is below 4) is empty",
+    ]
+)
 
 
 @st.composite
@@ -159,11 +219,26 @@ def step_lines(draw, depth=1):
             return [f"if {draw(TESTS)}:", *inside(), "otherwise:", *inside()]
         case 1:
             target = draw(st.sampled_from(["against Foe's Guard", "over d2 + 1", "at or under 3"]))
-            return [f"roll d3 + {amount} {target}:", *band("natural 1"), *band("failure"), "  success: lose margin / 2 rounded up from Foe's HP"]
+            return [
+                f"roll d3 + {amount} {target}:",
+                *band("natural 1"),
+                *band("failure"),
+                "  success: lose margin / 2 rounded up from Foe's HP",
+            ]
         case 2:
-            return ["if 1 is 1:", "  roll d3 against 3 as Swing:", *(f"  {line}" for line in band("success by 1 or more")), draw(st.sampled_from(["  gain Swing to Tally", "  if Swing succeeded: lose 1 HP"]))]
+            return [
+                "if 1 is 1:",
+                "  roll d3 against 3 as Swing:",
+                *(f"  {line}" for line in band("success by 1 or more")),
+                draw(st.sampled_from(["  gain Swing to Tally", "  if Swing succeeded: lose 1 HP"])),
+            ]
         case 3:
-            return ["if 1 is 1:", "  roll 2d3kh1 as Pool", "  lose Pool counting 3 from Foe's HP", "  gain Pool to Tally"]
+            return [
+                "if 1 is 1:",
+                "  roll 2d3kh1 as Pool",
+                "  lose Pool counting 3 from Foe's HP",
+                "  gain Pool to Tally",
+            ]
         case _:
             return [f"roll d2 + {amount}:", *band("2 or less"), *band("3 or more")]
 
@@ -202,7 +277,11 @@ def test_actions_agree_with_playing_every_roll(steps):
 
 
 @settings(max_examples=45)
-@given(st.lists(step_lines(), min_size=1, max_size=2), step_lines(), st.sampled_from(["Al's HP", "Bo's HP", "Al's Tally", "Bo's Guard", "Bo's Tally"]))
+@given(
+    st.lists(step_lines(), min_size=1, max_size=2),
+    step_lines(),
+    st.sampled_from(["Al's HP", "Bo's HP", "Al's Tally", "Bo's Guard", "Bo's Tally"]),
+)
 def test_scenarios_agree_with_playing_every_roll(first, second, measure):
     scenario = f"""
 scenario "x":
@@ -249,16 +328,31 @@ def walker(body, measures, start="Place = 2"):
 
 def test_loops_with_cycles():
     """The gambler's ruin: from 2 of 6, with even chances, 1/3 to win and 2 x 4 steps on average."""
-    body = ["repeat until Al's Place is 0 or Al's Place is 6 as Length:", "if d2 is 1: gain 1 to Al's Place", "otherwise: lose 1 from Al's Place"]
-    odds = walker([*body, "gain d100 to Al's Noise", "gain 1 to Al's Steps"], ["Wins is (Al's Place is 6)", "Time is Length", "Tally is Al's Steps"])
+    body = [
+        "repeat until Al's Place is 0 or Al's Place is 6 as Length:",
+        "if d2 is 1: gain 1 to Al's Place",
+        "otherwise: lose 1 from Al's Place",
+    ]
+    odds = walker(
+        [*body, "gain d100 to Al's Noise", "gain 1 to Al's Steps"],
+        ["Wins is (Al's Place is 6)", "Time is Length", "Tally is Al's Steps"],
+    )
     assert odds.exact
-    assert (odds.measures["Wins"].mean, odds.measures["Time"].mean, odds.measures["Time"].chance(2)) == (Fraction(1, 3), 8, Fraction(1, 4))
+    assert (odds.measures["Wins"].mean, odds.measures["Time"].mean, odds.measures["Time"].chance(2)) == (
+        Fraction(1, 3),
+        8,
+        Fraction(1, 4),
+    )
     assert 0 < odds.measures["Tally"].left_out < Fraction(1, 10**9)
     assert odds.measures["Tally"].chance(4) == odds.measures["Time"].chance(4) == Fraction(3, 16)
 
 
 def test_a_scenario_that_may_never_end():
-    body = ["repeat until Al's Place is 6 as Length:", "if Al's Place is above 0 and d2 is 1: gain 1 to Al's Place", "otherwise: lose 1 from Al's Place"]
+    body = [
+        "repeat until Al's Place is 6 as Length:",
+        "if Al's Place is above 0 and d2 is 1: gain 1 to Al's Place",
+        "otherwise: lose 1 from Al's Place",
+    ]
     odds = walker(body, ["Done is Al's Place", "Time is Length"])
     assert (odds.endless, odds.measures["Done"].outcomes) == (Fraction(2, 3), {6: Fraction(1, 3)})
     assert "never ends, with a chance of 66.67%" in run("odds test.rules x").output
@@ -275,7 +369,10 @@ def test_state_that_no_measure_needs_costs_nothing():
 def test_exploding_dice_say_what_is_cut_off():
     odds = dice_odds("10k5 + 3d6!")
     assert 0 < odds.cut_off < Fraction(1, 10**9)
-    assert total("d6!", depth=1).outcomes == {**dict.fromkeys(range(1, 6), Fraction(1, 6)), **dict.fromkeys(range(7, 13), Fraction(1, 36))}
+    assert total("d6!", depth=1).outcomes == {
+        **dict.fromkeys(range(1, 6), Fraction(1, 6)),
+        **dict.fromkeys(range(7, 13), Fraction(1, 36)),
+    }
     assert "one roll in a billion" in run("odds 5k3").output
 
 
@@ -294,7 +391,9 @@ def test_too_large_a_question_is_estimated_and_says_so():
 
 def test_simulation_agrees_with_exact_odds():
     seen = []
-    estimate = scenario_odds(CASES / "duel.rules", "To the death", trials=2000, seed=1, progress=seen.append).measures["Red Wins"]
+    estimate = scenario_odds(CASES / "duel.rules", "To the death", trials=2000, seed=1, progress=seen.append).measures[
+        "Red Wins"
+    ]
     low, high = estimate.mean_interval
     assert low < 2839322604716052920585185 / 5234360309688286033477632 < high
     assert seen == sorted(seen)
@@ -312,11 +411,23 @@ def test_odds_leave_the_game_alone():
 def test_sweeps_and_their_formats():
     write("easy.rules", 'ruleset "=Easy"\nextends "minions"\nreplace Attrition Base is 4\n')
     command = "odds minions attrition Dots=1 Dead=1..2 --vs easy.rules"
-    assert [line.split() for line in run(command).output.splitlines()[3:5]] == [["1", "50.00%", "60.00%"], ["2", "40.00%", "50.00%"]]
+    assert [line.split() for line in run(command).output.splitlines()[3:5]] == [
+        ["1", "50.00%", "60.00%"],
+        ["2", "40.00%", "50.00%"],
+    ]
     data = json.loads(run(command + " --json").stdout)
-    assert [case["measures"]["Passes"]["outcomes"]["yes"] for case in data["cases"] + data["vs"]["cases"]] == ["1/2", "2/5", "3/5", "1/2"]
+    assert [case["measures"]["Passes"]["outcomes"]["yes"] for case in data["cases"] + data["vs"]["cases"]] == [
+        "1/2",
+        "2/5",
+        "3/5",
+        "1/2",
+    ]
     rows = list(csv.DictReader(io.StringIO(run(command + " --csv").stdout)))
-    assert [(row["rules"], row["Dead"], row["fraction"]) for row in rows if row["value"] == "yes"][-1] == ("'=Easy", "2", "1/2")
+    assert [(row["rules"], row["Dead"], row["fraction"]) for row in rows if row["value"] == "yes"][-1] == (
+        "'=Easy",
+        "2",
+        "1/2",
+    )
     run(command + " -o chart.svg")
     assert "60.0%" in "".join(ElementTree.parse("chart.svg").getroot().itertext())
     with pytest.raises(RetinueError, match='Did you mean "Dots"'):
@@ -325,4 +436,8 @@ def test_sweeps_and_their_formats():
 
 def test_the_json_of_dice():
     data = json.loads(run("odds 4d6kh3 --json").stdout)
-    assert (data["exact"], data["measures"]["Total"]["mean"], data["measures"]["Total"]["outcomes"]["3"]) == (True, "15869/1296", "1/1296")
+    assert (data["exact"], data["measures"]["Total"]["mean"], data["measures"]["Total"]["outcomes"]["3"]) == (
+        True,
+        "15869/1296",
+        "1/1296",
+    )

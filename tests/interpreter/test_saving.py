@@ -12,7 +12,9 @@ from browsing import RETINUE
 from helpers import run, value
 from retinue.interpreter import RetinueError, edit_game, open_game
 
-needs_posix = pytest.mark.skipif(not hasattr(os, "fork"), reason="killing a save part-way needs fork and resource limits")
+needs_posix = pytest.mark.skipif(
+    not hasattr(os, "fork"), reason="killing a save part-way needs fork and resource limits"
+)
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork.*:DeprecationWarning")
 
 
@@ -96,7 +98,9 @@ def test_with_the_disk_full(killed):
 
 def test_twenty_commands_at_once_lose_nothing():
     run("new leadership g.yaml")
-    commands = [subprocess.Popen([*RETINUE, "do", "g.yaml", "encounter-starts"], stdout=subprocess.DEVNULL) for _ in range(20)]
+    commands = [
+        subprocess.Popen([*RETINUE, "do", "g.yaml", "encounter-starts"], stdout=subprocess.DEVNULL) for _ in range(20)
+    ]
     assert [command.wait() for command in commands] == [0] * 20
     assert in_step() == 20
 

@@ -32,11 +32,23 @@ def there():
 
 def test_what_does_not_fit_is_set_aside_and_comes_back():
     game, swap = there()
-    for aside in ("(Paladin): yes", "(Charisma): 18", "(Cover): for 1 round", '(LP): "6, now 4"', '(Current LV): "7, now 4"'):
+    for aside in (
+        "(Paladin): yes",
+        "(Charisma): 18",
+        "(Cover): for 1 round",
+        '(LP): "6, now 4"',
+        '(Current LV): "7, now 4"',
+    ):
         assert aside in game.text
     assert "Permanent LV 7 -> 4" in swap.fates["Ada"]
     game.swap("leadership")
-    assert [value(game, "Ada", term) for term in ("Paladin", "Charisma", "Current LV", "LP", "AC")] == [True, 18, 7, 6, 28]
+    assert [value(game, "Ada", term) for term in ("Paladin", "Charisma", "Current LV", "LP", "AC")] == [
+        True,
+        18,
+        7,
+        6,
+        28,
+    ]
     assert "(Renown): 3" in game.text
     assert not game.swap("other.rules").needs
 

@@ -12,7 +12,9 @@ def _the_watch(_in_a_folder_of_its_own):
 
 
 def varied(text):
-    page = squeezed(render(rules(f'ruleset "Mine"\nextends "watch.rules"\n{text}\n'), "markdown").decode()).replace("*", "")
+    page = squeezed(render(rules(f'ruleset "Mine"\nextends "watch.rules"\n{text}\n'), "markdown").decode()).replace(
+        "*", ""
+    )
     return Game("rules: test.rules\ncast: {Ada: {kind: Captain, Charisma: 18, Guards: 4}}"), page
 
 
@@ -25,7 +27,12 @@ def varied(text):
         ("change table Weather Penalty:\n  replace Clear: 4", 7, 2, "| Clear | 4 |"),
         ("change action Keep Watch:\n  +1", 7, 4, "Add +1"),
         ("change action Keep Watch:\n  replace ask Hot Meal = yes", 7, 4, "with Hot Meal"),
-        ("change action Keep Watch:\n  replace ask Hot Meal = yes\n  replace -4 when Hot Meal", 7, 2, "−4 with Hot Meal"),
+        (
+            "change action Keep Watch:\n  replace ask Hot Meal = yes\n  replace -4 when Hot Meal",
+            7,
+            2,
+            "−4 with Hot Meal",
+        ),
         ("change action Keep Watch:\n  remove failure", 7, 4, "Fail by 1–4 | No change"),
         ("change action Keep Watch:\n  replace failure: lose 3 Guards", 7, 1, "Fail by 1–4 | Lose 3 Guards"),
         ("change action Keep Watch:\n  success by 2 or more: gain 2 Guards", 10, 6, "Succeed by 2–9 | Gain 2"),
@@ -59,7 +66,9 @@ def test_costs_requirements_fields_and_actions():
 
 def test_named_paragraphs():
     write("base.rules", 'paragraph "Intro":\n  > Old.\nruling "Ties":\n  > Tied.\n')
-    page = render(rules('extends "base.rules"\nreplace paragraph "Intro":\n  > New.\nremove ruling "Ties"\n'), "markdown").decode()
+    page = render(
+        rules('extends "base.rules"\nreplace paragraph "Intro":\n  > New.\nremove ruling "Ties"\n'), "markdown"
+    ).decode()
     assert ("New." in page, "Old." in page, "Tied." in page) == (True, False, False)
 
 
@@ -115,13 +124,20 @@ def test_files_are_found_from_the_file_that_names_them():
 
 def test_changes_stacked_without_extends_are_a_variant():
     write("house.rules", "replace Base DC is 9\n")
-    assert value(Game("rules: [leadership, house.rules]\ncast: {Ada: {kind: Leader, Level: 9}}"), "Ada", "Status DC") == 9
-    assert [each.title for each in load_rules("leadership,minions,cohorts").rulesets] == [load_rules(n).title for n in ("leadership", "minions", "cohorts")]
+    assert (
+        value(Game("rules: [leadership, house.rules]\ncast: {Ada: {kind: Leader, Level: 9}}"), "Ada", "Status DC") == 9
+    )
+    assert [each.title for each in load_rules("leadership,minions,cohorts").rulesets] == [
+        load_rules(n).title for n in ("leadership", "minions", "cohorts")
+    ]
 
 
 def test_unrelated_rulesets_keep_their_own_names():
     for title, base in (("One", 1), ("Two", 2)):
-        write(f"{title}.rules", f'ruleset "{title}"\nBase is {base}\nevent Dawn every day\nkind Unit:\n  Pay: number = 0\non Dawn for Unit: gain Base to Pay\n')
+        write(
+            f"{title}.rules",
+            f'ruleset "{title}"\nBase is {base}\nevent Dawn every day\nkind Unit:\n  Pay: number = 0\non Dawn for Unit: gain Base to Pay\n',
+        )
     game = Game("rules: [One.rules, Two.rules]\ncast: {A: {kind: Unit of One}, B: {kind: Unit of Two}}")
     game.do(None, "dawn")
     assert (value(game, "A", "Pay"), value(game, "B", "Pay"), game.clock) == (1, 2, "1 day")
@@ -132,7 +148,12 @@ def test_unrelated_rulesets_keep_their_own_names():
 def test_diff():
     shutil.copy(CASES / "harsh-watch.rules", "harsh.rules")
     told = run("diff watch.rules harsh.rules").output
-    for expected in ("now: Watch DC is 12 + 2 × Nights Awake.", "Hire: removed", "now: Fail by 5–14: Lose 3 Guards", '"A wet second night": It expects'):
+    for expected in (
+        "now: Watch DC is 12 + 2 × Nights Awake.",
+        "Hire: removed",
+        "now: Fail by 5–14: Lose 3 Guards",
+        '"A wet second night": It expects',
+    ):
         assert expected in told
     assert '"No hiring twice in a week": "Hire" was removed' in told
     assert "The wall holds" not in told

@@ -16,7 +16,9 @@ def test_it_checks_clean_and_starts_a_game_and_a_variant(name):
     run(f"new {name} game.yaml")
     run(f"new {name} mine.rules")
     assert "warning" not in run("check game.yaml mine.rules").output
-    Path("mine.rules").write_text(re.sub(r"(?m)^# (replace|change|  once)", r"\1", Path("mine.rules").read_text("utf-8")), "utf-8")
+    Path("mine.rules").write_text(
+        re.sub(r"(?m)^# (replace|change|  once)", r"\1", Path("mine.rules").read_text("utf-8")), "utf-8"
+    )
     run("check mine.rules")
 
 
@@ -26,7 +28,10 @@ def test_the_commands_in_a_starter_game_work(system):
     commands = re.findall(r"^#   retinue (.*)", Path("game.yaml").read_text("utf-8"), re.MULTILINE)
     assert commands
     for command in commands:
-        run(command.replace("GAME", "game.yaml") + " --seed 2" * (shlex.split(command)[0] == "do" and "--dice" not in command))
+        run(
+            command.replace("GAME", "game.yaml")
+            + " --seed 2" * (shlex.split(command)[0] == "do" and "--dice" not in command)
+        )
     assert sum(load_rules(name).bundled[0] == system for name in BUNDLED) >= 3
 
 
@@ -50,20 +55,32 @@ def test_with_every_term_renamed_it_plays_the_same(system):
 
     for file in [FOLDER / f"{system}.rules", *(FOLDER / system).glob("*.rules")]:
         write(file.relative_to(FOLDER), "\n".join(map(line_renamed, file.read_text("utf-8").split("\n"))))
-    assert [result.failure for result in run_examples(load_rules(f"{system}.rules"))] == [None] * len(run_examples(load_rules(system)))
+    assert [result.failure for result in run_examples(load_rules(f"{system}.rules"))] == [None] * len(
+        run_examples(load_rules(system))
+    )
     plain = starter(system)
     cast = re.sub(r"#.*", "", plain.text).partition("cast:")[2]
     strange = Game(f"rules: {system}.rules\ncast:" + re.sub(r"\b[A-Z][A-Za-z]*", lambda word: renamed(word[0]), cast))
     done = 0
-    for seed, (member, action) in enumerate((m, a) for m in list(plain.world) for a in m.kind.actions.values() if a.public):
+    for seed, (member, action) in enumerate(
+        (m, a) for m in list(plain.world) for a in m.kind.actions.values() if a.public
+    ):
         answers = {}
         for ask in (ask for ask in action.settable.values() if ask.required):
-            others = [other.name for other in plain.world.everyone(ask.type.kind) if other is not member] if ask.type.kind else []
-            answers[ask.name] = others[seed % len(others)] if others else ask.type.scale.values[0] if ask.type.scale else "15"
+            others = (
+                [other.name for other in plain.world.everyone(ask.type.kind) if other is not member]
+                if ask.type.kind
+                else []
+            )
+            answers[ask.name] = (
+                others[seed % len(others)] if others else ask.type.scale.values[0] if ask.type.scale else "15"
+            )
         results = []
         for game, name in ((plain, str), (strange, renamed)):
             try:
-                outcome = game.do(name(member.name), name(action.name), {name(k): name(v) for k, v in answers.items()}, seed=seed)
+                outcome = game.do(
+                    name(member.name), name(action.name), {name(k): name(v) for k, v in answers.items()}, seed=seed
+                )
                 results.append((outcome.faces, [(c.old, c.new) for c in outcome.changes if isinstance(c.new, int)]))
                 done += 1
             except RetinueError as mistake:

@@ -13,7 +13,9 @@ SIZES = ["Individual", "Small", "Medium", "Large"]
 
 def unit(size="Individual", **fields):
     kind = "Character" if size == "Individual" else "Cohort"
-    return {"kind": kind, "Size": size, "AC": 10, "Max HP": 50, "Damage": "1d20"} | {key.replace("_", " "): each for key, each in fields.items()}
+    return {"kind": kind, "Size": size, "AC": 10, "Max HP": 50, "Damage": "1d20"} | {
+        key.replace("_", " "): each for key, each in fields.items()
+    }
 
 
 def field(**cast):
@@ -37,7 +39,10 @@ def test_all_sixteen_pairs_of_sizes(attacker, defender):
 
 def test_five_cohorts_against_seven_play_like_individuals():
     names = [f"Red {n}" for n in range(5)] + [f"Blue {n}" for n in range(7)]
-    games = [field(**{name: unit(size, AC=12, Max_HP=20, Damage="1d8") for name in names}) for size in ("Individual", "Small")]
+    games = [
+        field(**{name: unit(size, AC=12, Max_HP=20, Damage="1d8") for name in names})
+        for size in ("Individual", "Small")
+    ]
     choose = Random(1)
     for turn in range(500):
         attacker = names[turn % 12]
@@ -121,7 +126,15 @@ def test_blending_in_gives_the_ac_but_not_the_reduction():
     assert dealt(game, 11, 3) == 3
 
 
-@pytest.mark.parametrize(("size", "faces", "through"), [("Individual", [15, 10], True), ("Individual", [14, 10], False), ("Large", [3, 10], True), ("Large", [2, 10], False)])
+@pytest.mark.parametrize(
+    ("size", "faces", "through"),
+    [
+        ("Individual", [15, 10], True),
+        ("Individual", [14, 10], False),
+        ("Large", [3, 10], True),
+        ("Large", [2, 10], False),
+    ],
+)
 def test_breaking_in(size, faces, through):
     outcome = field(A=unit(size, STR=2), B=unit("Small", STR=2)).do("A", "break in", {"Cohort": "B"}, dice=faces)
     assert ("You break in." in str(outcome)) is through
@@ -157,7 +170,11 @@ def test_command():
     assert commands("Small", {"Level": 3}, {"Level": 3})
     assert not commands("Small", {"Level": 3}, {"Level": 3, "CHA": 2})
     knight = {"Level": 10, "Knight_Levels": 5, "Banner": "yes"}
-    assert [commands("Large", knight, Lawful="yes"), commands("Large", knight), commands("Large", {"Level": 10}, Lawful="yes")] == [True, False, False]
+    assert [
+        commands("Large", knight, Lawful="yes"),
+        commands("Large", knight),
+        commands("Large", {"Level": 10}, Lawful="yes"),
+    ] == [True, False, False]
     assert [value(field(A=unit(CHA=1, Authority=rank)), "A", "Command CHA") for rank in (0, 1, 2)] == [1, 3, 4]
     assert [value(field(A=unit(size)), "A", "Headcount") for size in SIZES[1:]] == [15, 60, 240]
     with pytest.raises(RetinueError, match="from 1 to 10"):
@@ -169,7 +186,11 @@ def test_loyalty_and_slots():
     with pytest.raises(Refused, match="follower slots"):
         game.do("B", "take command", {"Cohort": "One"})
     game.do("A", "take command", {"Cohort": "One", "Allies": "B"})
-    assert [str(value(game, "One", "Leader")), value(game, "A", "Free Slots"), value(game, "B", "Free Slots")] == ["A", 0, 2]
+    assert [str(value(game, "One", "Leader")), value(game, "A", "Free Slots"), value(game, "B", "Free Slots")] == [
+        "A",
+        0,
+        2,
+    ]
     with pytest.raises(Refused, match="serve one cohort"):
         game.do("A", "take command", {"Cohort": "Two"})
     for name, followers in (("A", 1), ("B", 4)):
@@ -187,10 +208,20 @@ def test_one_man_army():
 
 
 def test_the_horn():
-    game = field(A=unit(Level=6, CHA=3, Horn="yes"), B=unit(CHA=3, Horn="yes"), Own=unit("Small", Commanders=["A", "B"]), Other=unit("Small"))
+    game = field(
+        A=unit(Level=6, CHA=3, Horn="yes"),
+        B=unit(CHA=3, Horn="yes"),
+        Own=unit("Small", Commanders=["A", "B"]),
+        Other=unit("Small"),
+    )
     for player in "AB":
         game.do(player, "sound horn")
-        assert [value(game, name, term) for name in ("Own", "Other") for term in ("Attack Bonus", "AC")] == [2, 12, 0, 10]
+        assert [value(game, name, term) for name in ("Own", "Other") for term in ("Attack Bonus", "AC")] == [
+            2,
+            12,
+            0,
+            10,
+        ]
     for player in "AB":
         game.do(player, "stop playing")
     assert value(game, "Own", "AC") == 10
@@ -198,7 +229,13 @@ def test_the_horn():
 
 def test_the_page_shows_which_numbers_are_ours():
     page = squeezed(render("cohorts", "markdown").decode())
-    for words in ("| Small | 15 | 6 | 10 | 25 |", "| Medium | 60 | 9† | 20† | 50† |", "| Large | 240† | 12 |", "Death and Injury†", "ours, not Dwiz's"):
+    for words in (
+        "| Small | 15 | 6 | 10 | 25 |",
+        "| Medium | 60 | 9† | 20† | 50† |",
+        "| Large | 240† | 12 |",
+        "Death and Injury†",
+        "ours, not Dwiz's",
+    ):
         assert words in page
     for words in ("a move and an action", "outside a fight", "siege tactics", "3 slots and 2 hands"):
         assert words in page

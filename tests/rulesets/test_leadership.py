@@ -27,9 +27,13 @@ def ada(game, *terms):
 
 
 def test_the_known_values():
-    assert ada(party(), "Leadership Modifier", "Permanent LV", "Follower AC", "Followers", "Entourage Size", "Gold Needed") == [5, 7, 15, 61, 45, 50]
+    assert ada(
+        party(), "Leadership Modifier", "Permanent LV", "Follower AC", "Followers", "Entourage Size", "Gold Needed"
+    ) == [5, 7, 15, 61, 45, 50]
     low = party(Leadership_Score=9)
-    assert ada(low, "Leadership Modifier", "Permanent LV", "Follower AC", "Healing Needed", "Supplies Needed", "Gold Needed") == [-1, 3, 9, 12, 1, 10]
+    assert ada(
+        low, "Leadership Modifier", "Permanent LV", "Follower AC", "Healing Needed", "Supplies Needed", "Gold Needed"
+    ) == [-1, 3, 9, 12, 1, 10]
 
 
 @pytest.mark.parametrize(
@@ -159,7 +163,15 @@ def total_of(outcome):
 
 
 @pytest.mark.parametrize("action", ["status check", "make camp"])
-@pytest.mark.parametrize(("answers", "bonus"), [({"Healing": 59, "Supplies": 4}, 0), ({"Healing": 60}, 10), ({"Supplies": 5}, 2), ({"Healing": 99, "Supplies": 9}, 12)])
+@pytest.mark.parametrize(
+    ("answers", "bonus"),
+    [
+        ({"Healing": 59, "Supplies": 4}, 0),
+        ({"Healing": 60}, 10),
+        ({"Supplies": 5}, 2),
+        ({"Healing": 99, "Supplies": 9}, 12),
+    ],
+)
 def test_healing_and_supplies(action, answers, bonus):
     assert total_of(party().do("Ada", action, answers, dice=[1])) == 6 + bonus
 
@@ -215,19 +227,28 @@ def test_recovering_against_the_last_dc(action, hours, total, gained):
 
 def test_a_friends_check_against_fifteen_plus_the_score():
     assert [total_of(party().do("Ada", "make camp", {"Healer": "Bo"}, dice=[face, 1])) for face in (14, 15)] == [6, 8]
-    assert [total_of(party().do("Ada", "rally deserters", {"Tracker": "Bo"}, dice=[1, face, 1])) for face in (9, 10)] == [6, 8]
+    assert [
+        total_of(party().do("Ada", "rally deserters", {"Tracker": "Bo"}, dice=[1, face, 1])) for face in (9, 10)
+    ] == [6, 8]
 
 
 @pytest.mark.parametrize(
     ("action", "skills", "rounds"),
-    [("make camp", "Survival Profession", 0), ("rally deserters", "Diplomacy Intimidate Profession Perform", 1), ("recruit", "Diplomacy Profession Perform", 5)],
+    [
+        ("make camp", "Survival Profession", 0),
+        ("rally deserters", "Diplomacy Intimidate Profession Perform", 1),
+        ("recruit", "Diplomacy Profession Perform", 5),
+    ],
 )
 def test_skills_in_place_of_the_modifier(action, skills, rounds):
     for skill in ("Survival", "Diplomacy", "Intimidate", "Profession", "Perform"):
         game, dice = party(Assembled="no", Bard="yes", **{skill: 11}), [1, 1] if action == "rally deserters" else [1]
         if skill in skills:
             outcome = game.do("Ada", action, {"Skill": skill}, dice=dice)
-            assert (total_of(outcome), outcome.results.get("Music Rounds")) == (12, rounds if skill == "Perform" else None)
+            assert (total_of(outcome), outcome.results.get("Music Rounds")) == (
+                12,
+                rounds if skill == "Perform" else None,
+            )
         else:
             with pytest.raises(RetinueError, match="cannot be"):
                 game.do("Ada", action, {"Skill": skill}, dice=dice)

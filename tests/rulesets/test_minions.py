@@ -34,13 +34,26 @@ def roll_of(outcome):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_each_preset_costs_six(preset):
     game = band(preset)
-    terms = ("Physical", "Mental", "Social", "Attacks", "Damage Rating", "Specialty", "Points Spent", "Members", "Static Defense")
+    terms = (
+        "Physical",
+        "Mental",
+        "Social",
+        "Attacks",
+        "Damage Rating",
+        "Specialty",
+        "Points Spent",
+        "Members",
+        "Static Defense",
+    )
     assert tuple(value(game, "Red", term) for term in terms) == (*PRESETS[preset], 6, 5, 5 * PRESETS[preset][0])
 
 
 @pytest.mark.parametrize("seventh", [{"Mental": 2}, {"Extra Damage": 1}, {"Specialty": "Social"}])
 def test_a_seventh_point_is_refused_with_the_sum(seventh):
-    with pytest.raises(RetinueError, match=r"at most 6, but Points Spent is 7\.\s+Points Spent: 7 = Physical 3 \+ Mental \d \+ Social 1"):
+    with pytest.raises(
+        RetinueError,
+        match=r"at most 6, but Points Spent is 7\.\s+Points Spent: 7 = Physical 3 \+ Mental \d \+ Social 1",
+    ):
         band().add("Trained Soldiers", "Green", seventh)
 
 
@@ -53,14 +66,25 @@ def test_building():
             game.add("Squad", "Grey", wrong)
 
 
-@pytest.mark.parametrize(("rolled", "kept", "dice", "best", "bonus"), [(5, 3, 5, 3, 0), (12, 6, 10, 7, 0), (13, 6, 10, 7, 0), (11, 11, 10, 10, 10), (15, 10, 10, 10, 25)])
+@pytest.mark.parametrize(
+    ("rolled", "kept", "dice", "best", "bonus"),
+    [(5, 3, 5, 3, 0), (12, 6, 10, 7, 0), (13, 6, 10, 7, 0), (11, 11, 10, 10, 10), (15, 10, 10, 10, 25)],
+)
 def test_over_ten_dice(rolled, kept, dice, best, bonus):
     faces = [9, 8, 7, 6, 5, 4, 3, 2, 2, 2][:dice]
-    outcome = band().do("Vex", "supported test", {"Stat": "Mental", "Helpers": "Red", "Rolled": rolled, "Kept": kept, "TN": 0}, dice=faces)
+    outcome = band().do(
+        "Vex",
+        "supported test",
+        {"Stat": "Mental", "Helpers": "Red", "Rolled": rolled, "Kept": kept, "TN": 0},
+        dice=faces,
+    )
     assert roll_of(outcome).total == sum(faces[:best]) + bonus + 1
 
 
-@pytest.mark.parametrize(("tn", "results"), [(25, {"Raises": 0}), (21, {"Raises": 0}), (20, {"Raises": 1}), (26, {"Checks": 0}), (30, {"Checks": 1})])
+@pytest.mark.parametrize(
+    ("tn", "results"),
+    [(25, {"Raises": 0}), (21, {"Raises": 0}), (20, {"Raises": 1}), (26, {"Checks": 0}), (30, {"Checks": 1})],
+)
 def test_raises_and_checks(tn, results):
     assert band().do("Red", "skill test", {"Stat": "Physical", "TN": tn}, dice=[10, 2, 7, 6, 1, 1]).results == results
 
@@ -69,14 +93,23 @@ def test_a_squads_roll():
     test = {"Stat": "Physical", "TN": 5}
     assert roll_of(band().do("Red", "skill test", test | {"Minions": 2}, dice=[4, 9])).total == 13
     assert roll_of(band("Skeletons").do("Red", "skill test", test | {"Minions": 2}, dice=[1, 1, 1, 7])).total == 8
-    assert roll_of(band("Skeletons").do("Red", "skill test", {"Stat": "Mental", "TN": 5, "Minions": 2}, dice=[1, 1])).total == 1
-    assert roll_of(band("Skeletons").do("Red", "skill test", {"Stat": "Social", "TN": 5}, dice=[10, 10, 3, 4, 1])).total == 4
+    assert (
+        roll_of(band("Skeletons").do("Red", "skill test", {"Stat": "Mental", "TN": 5, "Minions": 2}, dice=[1, 1])).total
+        == 1
+    )
+    assert (
+        roll_of(band("Skeletons").do("Red", "skill test", {"Stat": "Social", "TN": 5}, dice=[10, 10, 3, 4, 1])).total
+        == 4
+    )
     with pytest.raises(RetinueError, match="from 1 to 5"):
         band().do("Red", "skill test", test | {"Minions": 6})
 
 
 def test_attacks():
-    assert band().do("Red", "attack", {"Target": "Ogre", "Distance": 30}, dice=[9, 9, 8, 1, 1]).results["Rending Damage"] == 20
+    assert (
+        band().do("Red", "attack", {"Target": "Ogre", "Distance": 30}, dice=[9, 9, 8, 1, 1]).results["Rending Damage"]
+        == 20
+    )
     assert band().do("Red", "attack", {"Target": "Ogre"}, dice=[9, 9, 1, 1, 1]).results == {}
     for preset, distance in (("Trained Soldiers", 31), ("Feral Barbarians", 1), ("Lawyers", 0)):
         with pytest.raises(Refused):
@@ -104,7 +137,14 @@ def test_support():
 
 
 @pytest.mark.parametrize(
-    ("master", "dots"), [({"Wealth": 5}, 2), ({"Wealth": 1, "Backing": 5}, 1), ({"Upkeep": "Holdings"}, 0), ({"Upkeep": "Backing", "Backing": 2}, 2), ({"Lost Dots": 1}, 1)]
+    ("master", "dots"),
+    [
+        ({"Wealth": 5}, 2),
+        ({"Wealth": 1, "Backing": 5}, 1),
+        ({"Upkeep": "Holdings"}, 0),
+        ({"Upkeep": "Backing", "Backing": 2}, 2),
+        ({"Lost Dots": 1}, 1),
+    ],
 )
 def test_upkeep_decides_how_many_squads_are_fielded(master, dots):
     game = band(**master)
@@ -122,13 +162,23 @@ def test_an_unconscious_master_gives_no_orders():
         band(Conscious="no").do("Red", "attack", {"Target": "Ogre"})
 
 
-@pytest.mark.parametrize(("answers", "faces", "passed"), [({}, [4, 4], True), ({}, [4, 3], False), ({"Cruelty": "yes"}, [6, 6], False), ({"Cruelty": "yes"}, [10, 1, 2], True)])
+@pytest.mark.parametrize(
+    ("answers", "faces", "passed"),
+    [
+        ({}, [4, 4], True),
+        ({}, [4, 3], False),
+        ({"Cruelty": "yes"}, [6, 6], False),
+        ({"Cruelty": "yes"}, [10, 1, 2], True),
+    ],
+)
 def test_attrition(answers, faces, passed):
     game = band()
     game.do("Red", "blast", {"Rating": 2})
     game.do("Blue", "blast", {"Rating": 1})
     game.do("Vex", "attrition test", answers, dice=faces)
-    assert [value(game, "Vex", "Deaths"), value(game, "Vex", "Lost Dots"), value(game, "Red", "Members")] == ([0, 0, 5] if passed else [0, 1, 3])
+    assert [value(game, "Vex", "Deaths"), value(game, "Vex", "Lost Dots"), value(game, "Red", "Members")] == (
+        [0, 0, 5] if passed else [0, 1, 3]
+    )
 
 
 def test_only_cruelty_forces_a_test_with_no_deaths():
