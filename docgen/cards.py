@@ -55,4 +55,4 @@ def tables_of(book: Book, rules: "Iterable[Action | Handler]") -> list[model.Tab
 
 def _stat_card(block: StatBlock) -> Group:
     rows = tuple((words(name), words(value, bold=True)) for name, value in block.stats)
-    return Group(block.title, block.subtitle, (*([Table((), rows, "Lc")] if rows else []), *block.blocks))
+    return Group(block.title, block.subtitle, (*([Table((), rows, "lR")] if rows else []), *block.blocks))

@@ -102,6 +102,8 @@ def _identify(item: Item, kind: Kind | None, section: str) -> tuple[str, Hashabl
         return f"Modifiers to {reached}", ("modifiers", owner, reached)
     if isinstance(item, lines.Require):
         return f"{owner}requirements", ("requires", owner)
+    if isinstance(item, Passage) and kind and not item.title:
+        return kind.name, ("text", owner)
     if isinstance(item, Passage):
         return item.title or f"The text of {section or 'the introduction'}", ("text", item.title or section)
     label: dict[type, str] = {
@@ -227,13 +229,23 @@ def changes(rules: Rules, gm: bool) -> Document:
         (words(name * (not at), bold=True), *_marked(old, new, verdict))
         for name, verdict, pairs in found.differences
         for at, (old, new) in enumerate(pairs)
-        if not name.startswith("The text of") or old
+        if (old if name.startswith("The text of") else verdict != "added")
+    )
+    new_rules = tuple(
+        (words(name, bold=True), _run_on([new for _, new in pairs]))
+        for name, verdict, pairs in found.differences
+        if verdict == "added" and not name.startswith("The text of")
     )
     added = [
         new for name, _, pairs in found.differences if name.startswith("The text of") for old, new in pairs if not old
     ]
-    blocks: list[Block] = [*map(Paragraph, added), Heading(1, "What changes")]
-    blocks.append(Table(("Rule", "Before", "Now"), rows, "lLL") if rows else Paragraph(words("Nothing differs.")))
+    blocks: list[Block] = [*map(Paragraph, added)]
+    if rows:
+        blocks += [Heading(1, "What changes"), Table(("Rule", "Before", "Now"), rows, "lLL")]
+    if new_rules:
+        blocks += [Heading(1, "What is new"), Table(("Rule", "What it says"), new_rules, "lL")]
+    if not rows and not new_rules:
+        blocks.append(Paragraph(words("No rule differs.")))
     if found.through:
         blocks += [
             Heading(1, "What follows from that"),
@@ -245,6 +257,12 @@ def changes(rules: Rules, gm: bool) -> Document:
         (Part(rules.title, f"Changes from {found.old}", tuple(blocks)),),
         footer([book]),
     )
+
+
+def _run_on(lines: list[Text]) -> Text:
+    """Lines as one paragraph, with a dot after each that is not a sentence."""
+    gaps = [" " if plain(line).endswith((".", ":", "?", "!")) else " · " for line in lines[:-1]]
+    return tuple(span for line, gap in zip(lines, [*gaps, ""], strict=True) for span in (*line, Span(gap)))
 
 
 def _marked(old: Text, new: Text, verdict: str) -> tuple[Text, Text]:

@@ -67,7 +67,8 @@ def _deed(voice: PageVoice, step: s.Call) -> str:
         else ("use", voice.term(action))
     )
     settings = join(f"{voice.the(value)} as the {entry.singular or entry.name}" for entry, value in step.settings)
-    return f"{voice.who(step.who)} {f'cannot {verb}' if step.mode == 'refuse' else verb + 's'} {what}{', with ' + settings if settings else ''}"
+    does = f"cannot {verb}" if step.mode == "refuse" else f"{verb}s"
+    return f"{voice.who(step.who)} {does} {what}{', with ' + settings if settings else ''}"
 
 
 def _facts(voice: PageVoice, frame: Frame, condition: e.Expr) -> str:

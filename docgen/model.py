@@ -48,7 +48,7 @@ class Bullets(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Each letter of `align` is l or c for a column, in capitals if the column takes up the spare width."""
+    """Each letter of `align` is l, c or r for a column, in capitals if the column takes up the spare width."""
 
     header: tuple[str, ...]
     rows: tuple[tuple[Text, ...], ...]
@@ -115,13 +115,17 @@ Block = Heading | Paragraph | Bullets | Table | Callout | StatBlock | Chart | Tr
 
 
 class Part(NamedTuple):
-    """It starts a page. `blocks` run in two columns, between the `opening` and `closing` that span the page."""
+    """It starts a page. `blocks` run in two columns, between the `opening` and `closing` that span the page.
+
+    With `notes`, what is left of its last page is ruled for writing on.
+    """
 
     title: str
     subtitle: str
     opening: tuple[Block, ...] = ()
     blocks: tuple[Block, ...] = ()
     closing: tuple[Block, ...] = ()
+    notes: bool = False
 
 
 class Document(NamedTuple):

@@ -120,9 +120,8 @@ def caveats(results: Sequence["Odds"], places: int = 1) -> list[str]:
     if endless := [odds for odds in results if odds.endless]:
         worst = max(endless, key=lambda odds: odds.endless)
         ending = "did not end in {} of the trials" if worst.trials else "never ends, with a chance of {}"
-        notes.append(
-            f"{'It' if len(results) == 1 else 'In the worst case it'} {ending.format(percent(worst.endless, places))}. Means count only what ends."
-        )
+        subject = "It" if len(results) == 1 else "In the worst case it"
+        notes.append(f"{subject} {ending.format(percent(worst.endless, places))}. Means count only what ends.")
     if any(measure.left_out > odds.endless for odds in results if odds.exact for measure in odds.measures.values()):
         notes.append("Runs so long that their chance is below one in a billion are left out.")
     return notes

@@ -33,14 +33,16 @@ def pieces(block: Block) -> Iterator[Block]:
             yield from (piece for line in lines_of([block]) for piece in pieces(Paragraph(line)))
         else:
             step = max(1, min(_MOST_ROWS, len(block.rows) * _MOST_LETTERS // size))
+            step -= step % 2 * (step > 1)  # Keeps the stripes in step.
             yield from (
                 block._replace(rows=block.rows[at : at + step], header=() if at else block.header)
                 for at in range(0, len(block.rows), step)
             )
     elif isinstance(block, Bullets) and (size > _MOST_LETTERS or len(block.items) > _MOST_ROWS):
         for number, item in enumerate(block.items):
-            for piece in (piece for inner in item for piece in pieces(inner)):
-                yield Bullets(((piece,),), None if block.start is None else block.start + number)
+            first, *rest = [piece for inner in item for piece in pieces(inner)] or [Paragraph(())]
+            yield Bullets(((first,),), None if block.start is None else block.start + number)
+            yield from rest
     elif isinstance(block, Callout) and (size > _MOST_LETTERS or len(lines_of([block])) > _MOST_ROWS):
         yield from (block._replace(blocks=(piece,)) for inner in block.blocks for piece in pieces(inner))
     elif isinstance(block, Paragraph) and size > _MOST_LETTERS:

@@ -228,8 +228,12 @@ class Book:
 
     def time_note(self) -> list[Block]:
         units = self.ruleset.units
+
+        def shorter_than(length: int) -> dict[str, int]:
+            return {name: each for name, each in units.items() if each < length and name != "round"} or {"second": 1}
+
         restated = [
-            f"{article(unit)} {unit} lasts {time_in_words(length, {name: each for name, each in units.items() if each < length and name != 'round'} or {'second': 1})}"
+            f"{article(unit)} {unit} lasts {time_in_words(length, shorter_than(length))}"
             for unit, length in units.items()
             if length != STANDARD_UNITS.get(unit)
         ]

@@ -65,4 +65,4 @@ def _roster(presets: list[StatBlock]) -> Group:
         )
         for each in presets
     )
-    return Group("Presets", "", (Grid((presets[0].subtitle, "Values"), rows, "lL"),))
+    return Group("Stat blocks", "", (Grid((presets[0].subtitle, "Values"), rows, "lL"),))

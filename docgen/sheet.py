@@ -162,7 +162,7 @@ def _sheet(book: Book, kind: Kind, game: Game | None, world: World | None, membe
             [*(each.name for each in (kind, kind.base) if member and each.name != member.name), book.ruleset.title]
         )
     )
-    return Part(member.name if member else kind.name, subtitle, tuple(opening), tuple(blocks))
+    return Part(member.name if member else kind.name, subtitle, tuple(opening), tuple(blocks), notes=True)
 
 
 def _notes(book: Book, kind: Kind, entries: list[Entry], blank: bool) -> list[Block]:
@@ -189,7 +189,7 @@ def _notes(book: Book, kind: Kind, entries: list[Entry], blank: bool) -> list[Bl
 
 
 def _chances(game: Game, member: Member, action: Action) -> dict[s.Rolling, dict[str, dict[s.Outcome, str]]]:
-    """The chance of each band as things stand, with a column for each choice that has to be made and makes a difference."""
+    """The chance of each band as things stand, with a column for each choice that makes a difference."""
     from ..interpreter.odds import action_odds
 
     rolls = [step for step in s.all_steps(action.steps) if isinstance(step, s.Rolling) and step.outcomes]

@@ -19,7 +19,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup, escape
 
 from ..grammar import cache_folder, error, printable
-from .model import Span, Text, lines_of, plain
+from .model import Span, Table, Text, lines_of, plain
 from .pieces import in_columns
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -62,6 +62,16 @@ def _runs(text: Text) -> list[tuple[str, Span, str]]:
     ]
 
 
+def _quoted(text: str) -> Markup:
+    """A YAML string that can end neither a code fence nor a script."""
+    return Markup(json.dumps(printable(text), ensure_ascii=False).replace("<", "\\u003c").replace("`", "\\u0060"))
+
+
+def _widest(table: Table) -> list[int]:
+    """The most letters in a cell of each column."""
+    return [max((len(plain(row[at])) for row in table.rows), default=0) for at in range(len(table.align))]
+
+
 @cache
 def _environment(syntax: str, folder: Path | None) -> SandboxedEnvironment:
     def finalize(value: object) -> object:
@@ -85,9 +95,8 @@ def _environment(syntax: str, folder: Path | None) -> SandboxedEnvironment:
         "as_paragraph": lambda text: Markup(_STARTS_A_BLOCK.sub(r"\g<0>\\", text.strip(), count=1)),  # pyright: ignore
         "unlinked": lambda text: tuple(span._replace(link="") for span in text),  # pyright: ignore
         "letters": lambda block: sum(len(plain(line)) + 40 for line in lines_of([block])),  # pyright: ignore
-        "quoted": lambda text: Markup(
-            json.dumps(printable(text), ensure_ascii=False).replace("<", "\\u003c").replace("`", "\\u0060")
-        ),  # pyright: ignore
+        "quoted": _quoted,
+        "widest": _widest,
     }
     environment.filters |= helpers  # pyright: ignore
     return environment

@@ -20,7 +20,8 @@ FITTING = "{fitting}"
 _MARKS = "query(<mark>).map(m => { let at = m.location().position(); (..m.value, at.page, at.x / 1pt, at.y / 1pt) })"
 _MARGIN = 15
 _SMALLEST, _LARGEST = 0.9, 1.22
-_FULL_ENOUGH = 0.62
+_FULL_ENOUGH, _STRANDED = 0.62, 0.3
+_MOST_TRIES = 4
 
 
 class _Mark(NamedTuple):
@@ -107,19 +108,30 @@ def _explained(mistake: RuntimeError) -> RetinueError:
 def _fit(lay_out: Callable[[dict[int, list[float]]], list[list[Any]]]) -> dict[int, list[float]]:
     """For each part, the scale of its type and the block that starts its last column."""
 
-    def parts(scales: dict[int, float]) -> dict[int, list[_Mark]]:
-        marks = (_Mark(*each) for each in lay_out({part: [scale, -1] for part, scale in scales.items()}))
+    def parts(fitting: dict[int, list[float]]) -> dict[int, list[_Mark]]:
+        marks = (_Mark(*each) for each in lay_out(fitting))
         return {part: list(group) for part, group in groupby(marks, key=lambda mark: mark.part)}
 
     laid = parts({})
     scales = {part: _scale(_pages(marks)) for part, marks in laid.items()}
-    if any(scale != 1 for scale in scales.values()):
-        laid = parts(scales)
-        # Type that was shrunk and still spills over a little is shrunk once more.
-        again = {part: scale * 0.975 for part, scale in scales.items() if scale < 1 and _pages(laid[part]) % 1 < 0.3}
-        if again:
-            laid = parts(scales := scales | again)
-    return {part: [scales[part], _last_column(marks)] for part, marks in laid.items()}
+    fitting: dict[int, list[float]] = {}
+    for _ in range(_MOST_TRIES):
+        if any(scale != 1 for scale in scales.values()):
+            laid = parts({part: [scale, -1] for part, scale in scales.items()})
+        fitting = {part: [scales[part], _last_column(marks)] for part, marks in laid.items()}
+        # Columns are never quite level, so a part that was judged to fill its pages may still spill over.
+        if all(_STRANDED < _pages(marks) % 1 < 0.85 or _pages(marks) < 0.85 for marks in laid.values()):
+            break
+        spilled = [part for part, marks in parts(fitting).items() if _is_stranded(marks)]
+        if not spilled:
+            break
+        scales |= {part: round(scales[part] * 0.975, 3) for part in spilled}
+    return fitting
+
+
+def _is_stranded(marks: list[_Mark]) -> bool:
+    first, last = marks[0], marks[-1]
+    return last.page > first.page and last.y - last.head < _STRANDED * (last.foot - last.head)
 
 
 def _columns(marks: list[_Mark]) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """Lays out values, modifiers, tables, effects and stat blocks."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import groupby
 
 from ..grammar import RetinueError, lines
@@ -204,10 +205,8 @@ class ValueWriter:
         own = [entry for entry in preset.entries.values() if entry.owner is preset and entry.value]
         stats = tuple((entry.name, plain(spans(self.voice.formula(entry.value)))) for entry in own if entry.value)
         if not any(entry.required for entry in preset.entries.values()):
-            try:
+            with suppress(RetinueError):
                 stats = self.stats(*sample(preset))
-            except RetinueError:
-                pass
         return StatBlock(preset.name, preset.base.name, stats, tuple(self.described(preset)), self.voice.anchor(preset))
 
     def stats(self, world: World, member: Member) -> tuple[tuple[str, str], ...]:

@@ -96,9 +96,10 @@ class PageVoice(StepVoice):
         entry: Entry | None = (
             expr.entry if isinstance(expr, r.Read) and not expr.arguments and self.known(expr) is None else None
         )
-        if entry and not entry.type.kind and isinstance(getattr(expr, "owner", None), r.Actor | None):
-            if words := entry.worded or (entry.high if entry.sort == "pool" else entry.value):
-                return self.formula(words) if words is not entry.worded else self.term(entry)
+        is_own = isinstance(getattr(expr, "owner", None), r.Actor | None)
+        words = entry and (entry.worded or (entry.high if entry.sort == "pool" else entry.value))
+        if entry and words and is_own and not entry.type.kind:
+            return self.formula(words) if words is not entry.worded else self.term(entry)
         return self.cited(expr)
 
 

@@ -14,7 +14,8 @@
 
 #let face(name, tag, size, blocks) = block(width: room-across, {
   block(width: 100%, below: 2.2mm, stroke: (bottom: 1pt + gold), inset: (bottom: 1.5mm), {
-    text(if name.len() > 60 { 7pt } else if name.len() > 22 { 11pt } else { 13.5pt }, accent, heading(level: 1, strong(smallcaps(name))))
+    let letters = name.clusters().len()
+    text(if letters > 60 { 7pt } else if letters > 14 { 9pt } else { 11pt } * if large { 1.2 } else { 1 }, accent, heading(level: 1, strong(smallcaps(name))))
     block(above: 1.5mm, text(8pt, soft, emph(tag)))
   })
   text(size, blocks.join())

@@ -60,4 +60,7 @@
 #{{ blocks.block(block) }}
 {% endfor %}
 #block(height: 0pt, spacing: 0pt, mark({{ number }}, {{ -2 if part.closing else -1 }}, false))
+{% if part.notes %}
+#notes()
+{% endif %}
 {% endfor %}

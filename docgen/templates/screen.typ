@@ -15,6 +15,40 @@
   if tag == "section" { ((title, true),) + blocks } else { ((title + blocks.map(each => each.first()).join(), false),) }
 }
 
+// Each size of type, with a number of columns, in the order that they are tried.
+#let settings = if large { ((14pt, 3), (13pt, 3), (12pt, 3), (11pt, 3)) } else {
+  (13pt, 11.5pt, 10pt, 9.5pt, 9pt).map(size => (size, 3)) + (9pt, 8.5pt, 8pt, 7.5pt).map(size => (size, 4))
+  (7.2pt, 6.9pt, 6.6pt, 6.3pt, 6pt).map(size => (size, 5))
+}
+
+#let needed(heights, limit) = {
+  let (count, used) = (1, 0pt)
+  for each in heights {
+    if each > limit { return calc.inf }
+    if used + each > limit { count += 1; used = 0pt }
+    used += each
+  }
+  count
+}
+
+// Which units go in each column, so that the squares of the columns' heights add up to least.
+#let levelled(heights, across, limit) = {
+  let best = ((0, ()),) + ((calc.inf, ()),) * heights.len()
+  for _ in range(across) {
+    best = range(best.len()).map(end => {
+      let (found, used) = (best.at(end), 0pt)
+      for start in range(end).rev() {
+        used += heights.at(start)
+        if used > limit { break }
+        let cost = best.at(start).first() + calc.pow(used / 1pt, 2)
+        if cost < found.first() { found = (cost, best.at(start).last() + (range(start, end),)) }
+      }
+      found
+    })
+  }
+  best.last().last()
+}
+
 // The largest type at which all of it fits one page. Below a readable size, it runs on to more pages.
 #let screen(name, subtitle, panels) = context {
   let units = ()
@@ -25,25 +59,12 @@
     }
   }
   if held != none { units.push(held) }
-  let across(size) = if size >= 8.5pt { 3 } else if size >= 7.5pt { 4 } else { 5 }
-  let column-width(size) = (width - gutter * (across(size) - 1)) / across(size)
-  let pack(heights, gap, limit) = {
-    let columns = ((),)
-    let used = 0pt
-    for (at, each) in heights.enumerate() {
-      if used > 0pt and used + each > limit { columns.push(()); used = 0pt }
-      columns.last().push(at)
-      used += each + gap
-    }
-    columns
-  }
   let chosen = none
-  for size in (if large { (14pt, 13pt, 12pt, 11pt) } else { (13pt, 11.5pt, 10pt, 9pt, 8.5pt, 8pt, 7.5pt, 7.2pt, 6.9pt, 6.6pt, 6.3pt, 6pt) }) {
-    let heights = units.map(unit => measure(block(width: column-width(size), text(size, unit))).height)
-    if heights.all(each => each <= height) and pack(heights, size * 0.8, height).len() <= across(size) {
-      let limit = height
-      while limit > 30mm and pack(heights, size * 0.8, limit - 2mm).len() <= across(size) { limit -= 2mm }
-      chosen = (size, pack(heights, size * 0.8, limit))
+  for (size, across) in settings {
+    let column-width = (width - gutter * (across - 1)) / across
+    let heights = units.map(unit => measure(block(width: column-width, text(size, unit))).height + 0.8 * size)
+    if needed(heights, height + 0.8 * size) <= across {
+      chosen = (size, across, levelled(heights, across, height + 0.8 * size))
       break
     }
   }
@@ -53,8 +74,8 @@
   if chosen == none {
     text(if large { 11pt } else { 7.5pt }, columns(if large { 3 } else { 4 }, gutter: gutter, units.map(unit => block(spacing: 0.9em, unit)).join()))
   } else {
-    let (size, columns) = chosen
-    text(size, grid(columns: (1fr,) * across(size), column-gutter: gutter,
+    let (size, across, columns) = chosen
+    text(size, grid(columns: (1fr,) * across, column-gutter: gutter,
       ..columns.map(column => stack(spacing: 0.8em, ..column.map(at => block(width: 100%, units.at(at)))))))
   }
 }

@@ -2,6 +2,7 @@
 #let ink = {{ ink }}
 #let large = {{ large }}
 #let (paper-width, paper-height) = ({{ paper[0] }} * 1mm, {{ paper[1] }} * 1mm)
+#let on-cards = {{ document.layout == "cards" }}
 #let footer-note = {{ document.footer }}
 #let soft = if ink { black } else { luma(75) }
 #let tint(colour) = if ink { none } else { colour }
@@ -44,14 +45,16 @@
 
 #let bullets(start, ..items) = if start == none { list(..items) } else { enum(start: start, ..items) }
 
-#let rows(aligns, header, letters, ..cells) = {
+#let rows(aligns, header, letters, widest, ..cells) = {
   let kinds = aligns.clusters()
   let count = calc.div-euclid(cells.pos().len(), kinds.len())
   let first = if header == () { 0 } else { 1 }
-  block(breakable: count > 18 or letters > 1400, above: if header == () { 0pt } else { 0.7em }, below: 0.9em, text(if kinds.len() > 7 { 0.78em } else { 0.92em }, table(
-    columns: kinds.map(kind => if upper(kind) != kind { auto } else if kind == "L" { 3fr } else { 1fr })
-      .enumerate().map(((at, width)) => if at == 0 and kinds.len() > 4 { auto } else { width }),
-    align: (x, y) => (if lower(kinds.at(x)) == "c" { center } else { left }) + (if y < first { bottom } else { top }),
+  block(breakable: count > 18 or letters > 1400, above: if header == () { 0pt } else { 0.7em }, below: if on-cards { 0pt } else { 0.9em }, text(if kinds.len() > 7 { 0.78em } else { 0.92em }, table(
+    // A column that fits its text would crush the others if that text were long.
+    columns: kinds.enumerate().map(((at, kind)) => if upper(kind) != kind or (at == 0 and kinds.len() > 4) {
+      if widest.at(at) > 24 { 2fr } else { auto }
+    } else if kind == "C" { 1fr } else { 3fr }),
+    align: (x, y) => (l: left, c: center, r: right).at(lower(kinds.at(x))) + (if y < first { bottom } else { top }),
     inset: (x: 0.4em, y: 0.3em),
     stroke: (x, y) => if y < first { (bottom: 0.6pt + gold) } else if ink { (bottom: 0.2pt) },
     fill: (x, y) => if y >= first and calc.even(y - first) { tint(stripe) },
@@ -102,6 +105,11 @@
       text(if longest > 10 { 0.72em } else if longest > 7 or value.len() > 12 { 0.88em } else { 1.25em }, strong(if value == "" { hide("0") } else { value }))
     }))
 })
+
+#let notes() = block(height: 1fr, width: 100%, spacing: 0pt, layout(room => if room.height > 40mm {
+  place(dy: 7mm, text(1.3em, accent, smallcaps("Notes")))
+  for at in range(2, int(room.height / 7.5mm) + 1) { place(dy: at * 7.5mm, line(length: 100%, stroke: 0.3pt + gold)) }
+}))
 
 #let index(title, ..entries) = {
   let all = entries.pos()
