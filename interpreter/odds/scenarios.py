@@ -115,7 +115,7 @@ class _Run:
     def weigh(self, state: int, run: Callable[[], Any]) -> Weighted[Any]:
         """What `run` gives from a state, over every roll. Its changes are taken back."""
         self.states.load(state)
-        world, locals_ = self.world, self.frame.locals
+        world, locals_, memo = self.world, self.frame.locals, self.world.memo
 
         def once() -> Any:
             world.steps_left, self.frame.locals = limits.STEPS, dict(locals_)
@@ -123,7 +123,8 @@ class _Run:
                 return run()
             finally:
                 world.rewind()
-                self.frame.locals = locals_
+                # What was worked out before the first change holds for the next roll too.
+                self.frame.locals, world.memo = locals_, memo
 
         return self.explorer.weigh(once)
 
