@@ -34,9 +34,19 @@ class Commands(click.Group):
             import_module(f".{module}", __package__)
         return self.commands.get(cmd_name)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Noted before any parsing, so that a mistyped command is reported as JSON too.
+        ctx.meta["json"] = "--json" in args
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.UsageError as mistake:
+            message = printable(mistake.format_message())
+            if ctx.meta.get("json"):
+                emit({"refused": False, "errors": [Diagnostic(message).to_json()]})
+            raise click.UsageError(message, mistake.ctx) from None
         except RetinueError as mistake:
             if ctx.meta.get("json"):
                 errors = [each.to_json() for each in mistake.diagnostics]
@@ -58,12 +68,7 @@ def cli() -> None:
     """
 
 
-def _remember_json(ctx: click.Context, _: click.Parameter, value: bool) -> bool:
-    ctx.meta["json"] = value
-    return value
-
-
-json_option = click.option("--json", "as_json", is_flag=True, callback=_remember_json, help="Report as JSON.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would happen, and save nothing.")
 seed_option = click.option("--seed", type=int, help="Roll the same way each time.")
 
@@ -81,6 +86,11 @@ def numbers_option(*names: str, metavar: str, help: str) -> Any:
 
 
 dice_option = numbers_option("--dice", metavar="6,3", help="The faces rolled at the table, in order.")
+
+
+def one_source_of_dice(dice: list[int] | None, seed: int | None) -> None:
+    if dice is not None and seed is not None:
+        raise click.UsageError("Give --dice or --seed, not both.")
 
 
 def say(text: str, colour: str | None = None, err: bool = False) -> None:

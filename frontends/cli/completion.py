@@ -29,13 +29,20 @@ def _game(ctx: click.Context) -> interpreter.Game:
     return interpreter.open_game(ctx.params.get("game") or "")
 
 
+def _files(typed: str, *patterns: str) -> list[str]:
+    folder = Path(typed + "x").parent
+    names = ((folder / path.name).as_posix() for pattern in patterns for path in sorted(folder.glob(pattern)))
+    return [printable(name) for name in names if name.startswith(typed.removeprefix("./"))]
+
+
+def games(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+    return _files(typed, "*.yaml", "*.yml")
+
+
 def rulesets(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
     stacked, comma, last = typed.rpartition(",")
-    folder = Path(last + "x").parent
-    files = [
-        (folder / path.name).as_posix() for pattern in ("*.rules", "*.yaml") for path in sorted(folder.glob(pattern))
-    ]
-    return [stacked + comma + name for name in (*interpreter.bundled(), *files) if name.startswith(last)]
+    shipped = [name for name in interpreter.bundled() if name.startswith(last)]
+    return [stacked + comma + name for name in (*shipped, *_files(last, "*.rules", "*.yaml", "*.yml"))]
 
 
 @_completing

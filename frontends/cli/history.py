@@ -8,7 +8,7 @@ from ... import interpreter
 from ...grammar import error, printable
 from ...interpreter import Game, Swap, SwapPlan
 from .base import can_prompt, cli, dry_run_option, emit, json_option, prompt_for, say, split_settings
-from .completion import rulesets
+from .completion import games, rulesets
 
 
 def _replay(game: str, word: str, as_json: bool) -> None:
@@ -18,7 +18,7 @@ def _replay(game: str, word: str, as_json: bool) -> None:
 
 
 @cli.command()
-@click.argument("game")
+@click.argument("game", shell_complete=games)
 @json_option
 def undo(game: str, as_json: bool) -> None:
     """Take back the last change.
@@ -31,7 +31,7 @@ def undo(game: str, as_json: bool) -> None:
 
 
 @cli.command()
-@click.argument("game")
+@click.argument("game", shell_complete=games)
 @json_option
 def redo(game: str, as_json: bool) -> None:
     """Make again the last change that was undone.
@@ -44,7 +44,7 @@ def redo(game: str, as_json: bool) -> None:
 
 
 @cli.command()
-@click.argument("game")
+@click.argument("game", shell_complete=games)
 @click.option("--last", type=click.IntRange(1), metavar="N", help="Only the last N entries.")
 @click.option("--all", "everything", is_flag=True, help="Also what was undone, and each undo and redo.")
 @click.option("--markdown", is_flag=True, help="Write it as Markdown.")
@@ -58,6 +58,10 @@ def log(game: str, last: int | None, everything: bool, markdown: bool, output: s
       retinue log game.yaml --last 5
       retinue log game.yaml -o evening.md
     """
+    if output and not output.lower().endswith(".md"):
+        raise click.UsageError("The log is written as Markdown, so the file's name ends in .md.")
+    if as_json and (markdown or output):
+        raise click.UsageError("Ask for JSON or for Markdown, not both.")
     opened = interpreter.open_game(game, check=False)
     entries = (opened.log() if everything else opened.story())[-(last or 0) :]
     if as_json:
@@ -72,8 +76,6 @@ def log(game: str, last: int | None, everything: bool, markdown: bool, output: s
     elif markdown or output:
         from ... import docgen
 
-        if output and not output.lower().endswith(".md"):
-            raise click.UsageError("The log is written as Markdown, so the file's name ends in .md.")
         text = docgen.log_markdown(entries)
         say(f"Wrote {docgen.write_file(output, text.encode())}" if output else text)
     else:
@@ -90,7 +92,7 @@ def _pairs(_: click.Context, __: click.Parameter, given: Sequence[str]) -> dict[
 
 
 @cli.command()
-@click.argument("game")
+@click.argument("game", shell_complete=games)
 @click.argument("rules", shell_complete=rulesets)
 @click.argument("values", nargs=-1, metavar="[FIELD=VALUE]...")
 @click.option(

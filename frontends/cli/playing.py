@@ -17,13 +17,14 @@ from .base import (
     emit,
     json_option,
     numbers_option,
+    one_source_of_dice,
     prompt_for,
     say,
     seed_option,
     split_settings,
     tell_of,
 )
-from .completion import actions_and_asks, members, members_and_fields
+from .completion import actions_and_asks, games, members, members_and_fields
 
 force_option = click.option("--force", is_flag=True, help="Go past whatever the rules would refuse.")
 
@@ -72,7 +73,7 @@ bonus_option = click.option(
 
 
 @cli.command()
-@click.argument("game")
+@click.argument("game", shell_complete=games)
 @click.argument(
     "words", nargs=-1, required=True, metavar="[NAME] ACTION|EVENT [ASK=VALUE]...", shell_complete=actions_and_asks
 )
@@ -104,8 +105,7 @@ def do(
     plain, answers = split_settings(words)
     if not plain:
         raise click.UsageError("Name an action or an event.")
-    if dice is not None and seed is not None:
-        raise click.UsageError("Give --dice or --seed, not both.")
+    one_source_of_dice(dice, seed)
     with playing(game, dry_run) as opened:
         name, deed = who_does_what(opened, plain)
         prompt = prompt_for if can_prompt() else None
@@ -140,7 +140,7 @@ def who_does_what(game: Game, words: list[str]) -> tuple[str | None, str]:
 
 
 @cli.command()
-@click.argument("game")
+@click.argument("game", shell_complete=games)
 @click.argument("time", nargs=-1, required=True)
 @dice_option
 @seed_option
@@ -155,6 +155,7 @@ def wait(
     Example:
       retinue wait game.yaml "1 week"
     """
+    one_source_of_dice(dice, seed)
     with playing(game, dry_run) as opened:
         outcome = opened.wait(" ".join(time), dice=dice, seed=seed, dry_run=dry_run)
     report(outcome, as_json, dry_run)
@@ -170,7 +171,7 @@ def _settings(words: Sequence[str]) -> dict[str, object]:
 
 
 @cli.command("set")
-@click.argument("game")
+@click.argument("game", shell_complete=games)
 @click.argument("name", shell_complete=members)
 @click.argument("values", nargs=-1, required=True, metavar="FIELD=VALUE...", shell_complete=members_and_fields)
 @force_option
@@ -191,7 +192,7 @@ def set_values(game: str, name: str, values: Sequence[str], force: bool, dry_run
 
 
 @cli.command()
-@click.argument("game")
+@click.argument("game", shell_complete=games)
 @click.argument("kind")
 @click.argument("name")
 @click.argument("values", nargs=-1, metavar="[FIELD=VALUE]...")
@@ -215,7 +216,7 @@ def add(
 
 
 @cli.command()
-@click.argument("game")
+@click.argument("game", shell_complete=games)
 @click.argument("name", shell_complete=members)
 @dry_run_option
 @json_option
@@ -232,7 +233,7 @@ def remove(game: str, name: str, dry_run: bool, as_json: bool) -> None:
 
 
 @cli.command()
-@click.argument("game")
+@click.argument("game", shell_complete=games)
 @click.argument("name", required=False, shell_complete=members)
 @click.argument("term", nargs=-1, shell_complete=members_and_fields)
 @json_option
@@ -273,5 +274,6 @@ def roll(expression: Sequence[str], dice: list[int] | None, seed: int | None, as
     Example:
       retinue roll "4d6kh3 + 2"
     """
+    one_source_of_dice(dice, seed)
     result = interpreter.roll(" ".join(expression), dice=dice, seed=seed)
     return emit({"total": result.total, "faces": result.faces, "text": str(result)}) if as_json else say(str(result))

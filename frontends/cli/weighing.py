@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ... import interpreter
-from ...grammar import error, fold, limits, printable
+from ...grammar import error, fold, limits
 from ...interpreter import Game, Rules
 from .base import cli, emit, is_game, json_option, say, seed_option, split_settings
 from .completion import rulesets
@@ -40,6 +40,8 @@ def diff(old: str, new: str, as_json: bool) -> None:
 def _swept(text: object) -> object:
     """One value, or several as 10..20 or 10,15,20."""
     if reach := re.fullmatch(r"\s*(-?\d{1,15})\s*(?:\.\.|to)\s*(-?\d{1,15})(?:\s*by\s*([1-9]\d{0,14}))?\s*", str(text)):
+        if int(reach[1]) > int(reach[2]):
+            raise click.UsageError(f"Write the lower number first: {reach[2]}..{reach[1]}.")
         return range(int(reach[1]), int(reach[2]) + 1, int(reach[3] or 1))[: limits.SWEEP + 1]
     return str(text).split(",")
 
@@ -103,11 +105,8 @@ def odds(
         rules = game.rules if game else interpreter.load_rules(first)
         scenarios = [story.name for ruleset in rules.rulesets for story in ruleset.scenarios.values()]
         if not plain:
-            raise click.UsageError(
-                printable(
-                    f"Name {'a member and an action, or ' * bool(game)}a scenario: {', '.join(scenarios) or 'there are none yet'}."
-                )
-            )
+            known = ", ".join(scenarios) or "there are none yet"
+            raise click.UsageError(f"Name {'a member and an action, or ' * bool(game)}a scenario: {known}.")
         sides = [rules, *([interpreter.load_rules(vs)] if vs else [])]
         series = [side.title for side in sides]
         if game and fold("".join(plain)) not in map(fold, scenarios):
@@ -117,9 +116,11 @@ def odds(
                 for each in games
             ]
         else:
+            _refuse_bonuses(bonuses)
             swept = {name: _swept(value) for name, value in values.items()}
             results = [interpreter.scenario_odds(side, " ".join(plain), swept, **options) for side in sides]
     else:
+        _refuse_bonuses(bonuses)
         series = [" ".join(words), *([vs] if vs else [])]
         results = [interpreter.dice_odds(text, **options) for text in series]
     if options["progress"] and not all(result.exact for result in results):
@@ -137,6 +138,11 @@ def odds(
         say(figures.as_csv(results, series).rstrip("\n")) if as_csv else say(
             figures.as_text(results, series), colour="cyan"
         )
+
+
+def _refuse_bonuses(bonuses: list[tuple[int, str]]) -> None:
+    if bonuses:
+        raise click.UsageError("--bonus is only for an action in a game.")
 
 
 def _swapped(game: Game, rules: str) -> Game:

@@ -10,6 +10,7 @@ from threading import Lock
 from ...grammar import RetinueError, error
 from ...interpreter import bundled
 from ...interpreter.files import read_text
+from ...interpreter.games.storage import history_path
 
 GAMES = (".yaml", ".yml")
 RULES = (".rules",)
@@ -38,6 +39,8 @@ class Folder:
         path = Path(os.path.realpath(self.root.joinpath(*parts)))
         if not path.is_relative_to(self.root) or path.suffix.lower() not in endings:
             raise error(f'"{name}" is not a {" or ".join(endings)} file in the folder that is being served.')
+        if path.suffix.lower() in GAMES and history_path(path).is_symlink():
+            raise error(f'The history of "{name}" is a link to another file.', None, "Put the file itself there.")
         return path
 
     def rules(self, name: str) -> list[str]:
@@ -63,7 +66,8 @@ class Folder:
 
     def stamp(self, name: str, also: list[str]) -> str:
         """Differs once a file has changed, or any of the rule files that it uses."""
-        files = [file for file in map(Path, also) if file.is_relative_to(self.root)]
+        inside = (file for file in map(Path, also) if file.is_relative_to(self.root) and file.is_file())
+        files = [file for file in inside if file.resolve().is_relative_to(self.root)]
         times = [file.stat().st_mtime_ns if file.is_file() else 0 for file in files]
         return f"{version(self.read(name, GAMES + RULES))}/{zlib.crc32(repr(times).encode())}"
 
@@ -72,7 +76,7 @@ class Folder:
         path = self.path(name, RULES)
         with self._saving:
             old = read_text(path, name) if path.exists() else ""
-            if old and version(old) != based_on:
+            if path.exists() and version(old) != based_on:
                 raise Conflict(*error(f'"{name}" has been changed elsewhere, so it was not saved.').diagnostics)
             text = "\ufeff" * old.startswith("\ufeff") + (text.replace("\n", "\r\n") if "\r\n" in old else text)
             pending = path.with_name(f".{path.name}.{os.getpid()}.saving")

@@ -24,6 +24,13 @@ def asked(key: str, sort: type, default: Any = _REQUIRED) -> Any:
     return value
 
 
+def asked_names(key: str) -> dict[str, str]:
+    names: dict[str, Any] = asked(key, dict, {})
+    if not all(isinstance(name, str) for name in names.values()):
+        abort(400, f'"{key}" holds something other than names.')
+    return names
+
+
 def folder() -> Folder:
     return current_app.extensions["folder"]
 

@@ -14,7 +14,7 @@ from ...interpreter.model import Entry
 from ...interpreter.running.trace import told
 from . import jobs, views
 from .folder import GAMES, Conflict, version
-from .requests import Json, asked, folder, workers
+from .requests import Json, asked, asked_names, folder, workers
 
 table = Blueprint("table", __name__, url_prefix="/api/game")
 _LOG_LENGTH = 40
@@ -165,7 +165,7 @@ def replay(direction: str) -> Json:
 
 @table.post("/swap")
 def swap() -> Json:
-    plan = SwapPlan(asked("kinds", dict, {}), asked("carry", dict, {}), asked("values", dict, {}))
+    plan = SwapPlan(asked_names("kinds"), asked_names("carry"), asked("values", dict, {}))
     names, preview = folder().rules(asked("rules", str)), asked("preview", bool, False)
     with interpreter.edit_game(_path()) as game:
         result = game.swap(names, plan, dry_run=preview)

@@ -21,6 +21,10 @@ export async function download(path, body, name) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
 }
 
+// A browser has only six connections to a server. Slow jobs of one sort take turns, which leaves some for actions.
+const lanes = {};
+export const inTurn = (lane, job) => (...given) => (lanes[lane] = Promise.allSettled([lanes[lane]]).then(() => job(...given)));
+
 // Runs one job at a time. If it is asked for again meanwhile, it runs once more, and `isStale` tells the first.
 export function latest(job) {
   let running = false;
@@ -39,13 +43,14 @@ export function latest(job) {
   };
 }
 
-// Calls `changed` whenever the file, or a rule file that it uses, is changed by anything. Gives a way to stop.
-export function follow(describe, changed) {
+// Keeps telling `check` the file's version, and whether a rule file that it uses may have changed. Gives a way to stop.
+export function follow(describe, check) {
   let seen;
   const look = latest(async () => {
-    const { stamp } = await ask("stamp", describe());
-    if (stamp !== seen) await changed(stamp.split("/")[0], seen !== undefined && stamp.split("/")[1] !== seen.split("/")[1]);
-    seen = stamp;
+    const { stamp } = await ask("stamp", describe()).catch(() => ({ stamp: "gone/" }));
+    const [version, others] = stamp.split("/");
+    await check(version, others !== seen);
+    seen = others;
   });
   const timer = setInterval(look, 600);
   return () => clearInterval(timer);

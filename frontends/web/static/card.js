@@ -45,7 +45,7 @@ export function card(game, member) {
       {},
       el("h2", {}, member.name, " ", el("small", {}, member.kind)),
       member["known effects"].length > 0 && button("Effect", () => startEffect(game, member), { style: "plain", "aria-label": `Effect on ${member.name}`, ...key("effect") }),
-      button("Remove", () => game.attempt("remove", { member: member.name }), { style: "plain", "aria-label": `Remove ${member.name}` }),
+      button("Remove", () => game.attempt("remove", { member: member.name }), { style: "plain", "aria-label": `Remove ${member.name}`, ...key("remove") }),
     ),
     member.values.filter((value) => value.cap !== null).map(pool),
     effects.length + waits.length > 0 && el("ul.chips", {}, effects, waits),

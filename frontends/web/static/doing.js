@@ -1,6 +1,6 @@
 // Doing an action or an event: its asks, then any dice and later asks as the rules come to them.
 
-import { latest } from "./api.js";
+import { inTurn, latest } from "./api.js";
 import { dialog, el, fill, story, tell } from "./dom.js";
 import { control, labelled, readAll, tick, withoutEmpty } from "./inputs.js";
 
@@ -40,11 +40,11 @@ function openForm(game, request, about, firstReply) {
   const untouched = asks.map((each) => String(each.read()));
   const firstAnswers = () => Object.fromEntries(asks.map((each, at) => [each.name, String(each.read()) === untouched[at] ? "" : each.read()]));
 
-  const weigh = latest(async (isStale) => {
+  const weigh = latest(inTurn("form", async (isStale) => {
     if (!about.rolls || !chances.isConnected) return;
     const { lines } = await game.ask("odds", { ...request, ...overrides(), answers: withoutEmpty(readAll(asks)) }).catch(() => ({ lines: [] }));
-    if (!isStale()) fill(chances, lines.map((line) => el("p", {}, line)));
-  });
+    if (!isStale()) fill(chances, lines.map((line) => el("p", {}, line.split(/(?<= ·) /).map((part) => [el("span", {}, part), " "]))));
+  }));
 
   let gather = () => {
     realDice.set(real.box.checked);

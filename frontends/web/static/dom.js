@@ -15,8 +15,13 @@ export function el(tag, properties = {}, ...children) {
 
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
+const postponed = new WeakMap();
+
 // Whatever had the keyboard keeps it, if something with the same data-key is still there.
 export function fill(node, ...children) {
+  clearTimeout(postponed.get(node));
+  // A button that is replaced while it is held down never gets its click.
+  if (node.querySelector("button:active")) return void postponed.set(node, setTimeout(fill, 30, node, ...children));
   const key = node.contains(document.activeElement) && document.activeElement.dataset.key;
   node.replaceChildren(...present(children));
   if (key) focusKey(key);
@@ -31,7 +36,11 @@ export function button(label, onclick, properties = {}) {
   return el(style ? `button.${style}` : "button", { type: "button", onclick, ...rest }, label);
 }
 
-export const story = (lines) => el("pre.story", {}, lines.join("\n"));
+// A line that wraps stays under its own indent.
+export function story(lines) {
+  const indented = (line) => el("span", { style: `--indent: ${line.match(/^ *(?:[-+]?\d+ {2})?/)[0].length + 2}ch` }, `${line}\n`);
+  return el("pre.story", {}, lines.join("\n").split("\n").map(indented));
+}
 
 export function bar(title, ...tools) {
   document.title = `${title} · Retinue`;
@@ -67,7 +76,7 @@ export function dialog(title, body, label, submit, ...extra) {
   };
   const others = extra.filter(Boolean).map(([text, work]) => button(text, () => attempt(work)));
   const footer = el("div.buttons", {}, others, button(label ? "Cancel" : "Close", () => box.close()), go);
-  const box = el("dialog", { "aria-label": title }, el("form", { onsubmit }, el("h2", {}, title), body, problem, footer));
+  const box = el("dialog", { "aria-label": title }, el("form", { onsubmit }, el("h2", {}, title), body, el("div.foot", {}, problem, footer)));
   box.addEventListener("close", () => {
     box.remove();
     if (opener) focusKey(opener);

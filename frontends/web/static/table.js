@@ -1,6 +1,6 @@
 // The GM's table: a card for each member, beside the story so far.
 
-import { ask, download, follow, latest } from "./api.js";
+import { ask, download, follow, inTurn, latest } from "./api.js";
 import { card } from "./card.js";
 import { doAction } from "./doing.js";
 import { bar, button, el, fill, story, tell } from "./dom.js";
@@ -21,7 +21,8 @@ export function table(page, file) {
     file,
     view: null,
     shown: PAGE,
-    chances: {},
+    drawn: [],
+    fault: null,
     history: {},
     opened: new Set(),
     ask: (path, body = {}) => ask(`game/${path}`, { file, search: search.value, shown: game.shown, ...body }),
@@ -39,18 +40,20 @@ export function table(page, file) {
   const refresh = latest(async (isStale) => {
     try {
       const view = await game.ask("view");
-      if (!isStale()) show(view);
+      if (isStale()) return;
+      if (JSON.stringify(view) === JSON.stringify(game.view)) loadChances();
+      else show(view);
     } catch (mistake) {
       showBroken(mistake);
     }
   });
 
-  const loadChances = latest(async (isStale) => {
+  const loadChances = latest(inTurn("chances", async (isStale) => {
+    if (!page.isConnected) return;
     const chances = await game.ask("chances", { members: game.view.members.map((member) => member.name) });
     if (isStale() || !game.view) return;
-    game.chances = chances;
-    for (const node of cards.querySelectorAll(".chance")) node.textContent = chances[node.dataset.member]?.[node.dataset.action] ?? "";
-  });
+    for (const node of game.drawn.flatMap((each) => [...each.querySelectorAll(".chance")])) node.textContent = chances[node.dataset.member]?.[node.dataset.action] ?? "";
+  }));
 
   const loadLog = latest(async () => {
     game.history = await game.ask("log");
@@ -72,8 +75,7 @@ export function table(page, file) {
   }
 
   function show(view) {
-    game.view = view;
-    game.chances = {};
+    Object.assign(game, { view, fault: null, drawn: view.members.map((member) => card(game, member)) });
     showTools();
     fill(
       strip,
@@ -86,7 +88,7 @@ export function table(page, file) {
     fill(
       cards,
       view.problems.map((text) => el("p.problem.wide", {}, text)),
-      view.members.map((member) => card(game, member)),
+      game.drawn,
       !view.count && el("p.quiet", {}, "Nobody is in this game yet. Add a member to begin."),
       view.more && button("Show more", more, { "data-key": "more" }),
     );
@@ -95,19 +97,20 @@ export function table(page, file) {
   }
 
   function showBroken(mistake) {
-    game.view = null;
+    const text = mistake.errors?.map((each) => each.text ?? each.message).join("\n\n") ?? mistake.message;
+    if (text === game.fault) return;
+    Object.assign(game, { view: null, fault: text });
     showTools();
     fill(strip);
-    const text = mistake.errors?.map((each) => each.text ?? each.message).join("\n\n") ?? mistake.message;
     fill(cards, el("section.card.wide", {}, el("h2", {}, "This game cannot be opened"), story([text]), el("p", {}, "Mend the file and it will open here by itself. Or undo, or swap rules.")));
     loadLog();
   }
 
   showTools();
   refresh();
-  let uses = [];
+  // A broken game has no version, so it is tried again each time: the mistake may be in any file.
   return follow(
-    () => ({ file, uses: (uses = game.view?.uses ?? uses) }),
+    () => ({ file, uses: game.view?.uses }),
     (version, rulesChanged) => (rulesChanged || version !== game.view?.version) && refresh(),
   );
 }

@@ -1,6 +1,6 @@
 // The homebrewer's workbench: the rule file beside its live handout, examples and odds.
 
-import { ask, follow, latest } from "./api.js";
+import { ask, follow, inTurn, latest } from "./api.js";
 import { bar, button, el, fill, tell } from "./dom.js";
 import { editor } from "./editor.js";
 import { DOCUMENTS, handouts } from "./handouts.js";
@@ -21,7 +21,7 @@ export function workbench(page, file) {
     Odds: el("div.pane", { tabindex: 0 }, labelled("Scenario", scenarios), charts),
   };
   // `saved` is the file as it is on disk; `base` is the version that the text being edited started from.
-  const state = { saved: null, base: null, draftKey: null, good: null, uses: [], tab: "Handout", failed: 0, timer: 0 };
+  const state = { saved: null, base: null, draftKey: null, drafted: false, good: null, uses: [], tab: "Handout", failed: 0, timer: 0 };
   const text = editor(() => {
     keepDraft();
     clearTimeout(state.timer);
@@ -32,7 +32,9 @@ export function workbench(page, file) {
 
   function keepDraft() {
     if (isDirty()) localStorage.setItem(state.draftKey, JSON.stringify({ text: text.area.value, base: state.base }));
-    else localStorage.removeItem(state.draftKey);
+    // A draft that this tab did not write is another tab's.
+    else if (state.drafted) localStorage.removeItem(state.draftKey);
+    state.drafted = isDirty();
     showTools();
   }
 
@@ -87,15 +89,15 @@ export function workbench(page, file) {
     };
   }
 
-  const weigh = latest(async (isStale) => {
-    if (state.tab !== "Odds" || state.good === null) return;
+  const weigh = latest(inTurn("chart", async (isStale) => {
+    if (!page.isConnected || state.tab !== "Odds" || state.good === null) return;
     if (!scenarios.value) return fill(charts, el("p.quiet", {}, 'No scenarios yet. One starts: scenario "A long week":'));
     charts.setAttribute("aria-busy", "true");
     const reply = await ask("rules/chart", { file, text: state.good, scenario: scenarios.value }).catch((mistake) => ({ charts: [], notes: [mistake.message] }));
     if (isStale()) return;
     charts.removeAttribute("aria-busy");
     fill(charts, reply.charts.map(chart), reply.notes.map((note) => el("p.quiet", {}, note)));
-  });
+  }));
 
   async function save() {
     const sent = text.area.value;
@@ -132,7 +134,7 @@ export function workbench(page, file) {
     Object.assign(state, { saved, base: saved.version, draftKey: `draft of ${saved.path}` });
     const draft = !saved.bundled && JSON.parse(localStorage.getItem(state.draftKey));
     text.set(draft ? draft.text : saved.text);
-    if (draft) state.base = draft.base;
+    if (draft) Object.assign(state, { base: draft.base, drafted: true });
     if (saved.bundled) {
       const vary = () => document.querySelector("dialog") || startNew("rules", file, file);
       text.area.readOnly = true;
