@@ -234,9 +234,9 @@ def _other_word(at: _Stumble) -> Advice:
     word = at.word()
     if word.sort not in ("plain", "UNIT") or (at.is_unknown(word) and at.is_unknown(at.word(1)) and at.position == 0):
         return None
-    if word.among("if", "when", "unless") and "$END" in at.expected and at.words[0].among(*_PATTERNS):
-        if "when" not in at.expected:
-            return "A condition goes before its step.", 'Write "if CONDITION:" first, then the step.'
+    after_a_step = "$END" in at.expected and "when" not in at.expected and at.words[0].among(*_PATTERNS)
+    if word.among("if", "when", "unless") and after_a_step:
+        return "A condition goes before its step.", 'Write "if CONDITION:" first, then the step.'
     for mend in _OTHER_WORDS.get(word.text, ()):
         first = mend.split()[0]
         if first in at.expected:
@@ -254,10 +254,10 @@ def _other_word(at: _Stumble) -> Advice:
 def _names(at: _Stumble) -> Advice:
     word, before, after = at.word(), at.word(-1), at.word(1)
     naming = at.words[0].among("kind", "action", "procedure", "effect", "table", "event", "scale", "preset")
-    if at.words[0].among("ruleset", "section", "example", "scenario", "extends", "include", "say") and at.position:
-        if at.words[1:] and at.words[1].sort != "STRING":
-            last = at.words[-2] if at.words[-1].among(":") else at.words[-1]
-            return "This needs quotes around it.", f'Write "{at.cover(at.words[1], last)}".'
+    takes_a_text = at.words[0].among("ruleset", "section", "example", "scenario", "extends", "include", "say")
+    if takes_a_text and at.position and at.words[1:] and at.words[1].sort != "STRING":
+        last = at.words[-2] if at.words[-1].among(":") else at.words[-1]
+        return "This needs quotes around it.", f'Write "{at.cover(at.words[1], last)}".'
     if before.sort == "TERM" and (at.position == 1 or (naming and at.position == 2)):
         joins = word.among("and", "or", "to", "in", "a", "with", "at", "from", "-") and after.sort != "NUMERAL"
         if joins or (word.sort in ("_APOSTROPHE", "NUMERAL") and naming):

@@ -24,7 +24,46 @@ from retinue.interpreter.games.starters import starter_game
 from retinue.interpreter.model.steps import asks_in
 from retinue.rulesets import FOLDER
 
-ODD = [*"0 1 -1 99 1000000 1.5 d0 0d6 d1! 10000d6 : , ( ) [ ] { } \" ' # > \\ é 名 \t \0 & * ~ ? - | yes nobody".split(" "), "9" * 40]
+ODD = [
+    *[
+        "0",
+        "1",
+        "-1",
+        "99",
+        "1000000",
+        "1.5",
+        "d0",
+        "0d6",
+        "d1!",
+        "10000d6",
+        ":",
+        ",",
+        "(",
+        ")",
+        "[",
+        "]",
+        "{",
+        "}",
+        '"',
+        "'",
+        "#",
+        ">",
+        "\\",
+        "é",
+        "名",
+        "\t",
+        "\x00",
+        "&",
+        "*",
+        "~",
+        "?",
+        "-",
+        "|",
+        "yes",
+        "nobody",
+    ],
+    "9" * 40,
+]
 WORD = re.compile(r"[A-Z][\w-]*(?: [A-Z][\w-]*)*|\w+|\S")
 BASE = """ruleset "Base"
 scale Mood: Calm, Wary, Angry
@@ -47,7 +86,28 @@ action Rest for Hero:
   gain 1 HP
 """
 TERMS = {
-    "TERM": [*"Mood Calm Angry Dawn Bar Luck Hero Might HP Brave Temper Friend Blow Guard Dazed Rest Foe New".split()],
+    "TERM": [
+        *[
+            "Mood",
+            "Calm",
+            "Angry",
+            "Dawn",
+            "Bar",
+            "Luck",
+            "Hero",
+            "Might",
+            "HP",
+            "Brave",
+            "Temper",
+            "Friend",
+            "Blow",
+            "Guard",
+            "Dazed",
+            "Rest",
+            "Foe",
+            "New",
+        ]
+    ],
     "STRING": ['"Base"', '"a {Might} b"', '""'],
     "NUMERAL": ["0", "1", "2", "7"],
     "THROW": ["d6", "2d4kh1", "3k2", "dF"],
@@ -94,7 +154,8 @@ SHAPES = {
     "G": "every Hero;every Hero;(every Hero whose Might is above 1);(first 1 among every Hero)",
     "S": "lose (<D>) HP;gain (<N>) HP;spend 1 HP;lose <D> from Foe's HP;set Might to <N>;set Brave to <B>;do Rest;"
     'set Friend to Foe;clear Friend;apply Dazed to Foe for 2 rounds;end Dazed;say "{<N>}";set Temper to Temper + <N>;'
-    "do Rest for Foe;if <B>:<I>;if <B>:<I>|otherwise:<I>;roll <D> against <N>:|  success: <T>|  failure by 3 or more: <T>;"
+    "do Rest for Foe;if <B>:<I>;if <B>:<I>|otherwise:<I>;"
+    "roll <D> against <N>:|  success: <T>|  failure by 3 or more: <T>;"
     "roll <D>:|  2 or less: <T>|  3 or more: <T>;for each Pal in <G>:|  lose 1 from Pal's HP;repeat 2 times:<I>",
     "T": "lose 1 HP;gain (<N>) HP;apply Dazed until Dawn;set Brave to <B>;nothing happens",
     "I": "|  <T>;|  <T>|  <T>",

@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeVar
 
-from ...grammar import Diagnostic, RetinueError, Span, error, in_order, limits, lines
+from ...grammar import RetinueError, Span, error, in_order, limits, lines
 from ...grammar.expressions import Expr, Name
 from ...grammar.lines import Line
 from ...grammar.parser import parse_expression
 from ..layering import Layered
 from ..model import (
     NUMBER,
-    STANDARD_UNITS,
     Action,
     Chart,
     Definition,
@@ -32,23 +31,12 @@ from .context import Context, Scope
 from .cycles import check_cycles
 from .entries import check_passage, check_settings, describe_all, describe_with, duplicate, make_scale, misplaced
 from .formulas import typed
+from .lengths import restate_units, seconds_in
 from .modifiers import check_modifier
-from .steps import check_block, check_length, check_require
+from .steps import check_block, check_require
 from .tables import check_table
 
-# Each unit of time, shortest first, and the one that its usual length is counted in, if it has one.
-_BUILT_FROM = {
-    "minute": "second",
-    "round": "second",
-    "turn": "",
-    "hour": "minute",
-    "day": "hour",
-    "week": "day",
-    "month": "",
-    "year": "",
-}
 Declared = TypeVar("Declared", bound=Definition)
-Sort = TypeVar("Sort", bound=Line)
 
 
 def check(layered: Layered) -> Ruleset:
@@ -89,7 +77,7 @@ class _Checker:
             with context.reporting():
                 self.declare(line)
         self.declare_kinds()
-        self.restate_units()
+        restate_units(context, [line for line in self.lines if isinstance(line, lines.UnitLength)])
         self.attempt([partial(context.finish, each) for each in context.pending if not isinstance(each, Action)])
         self.attempt(self.after_values)
         self.attempt([partial(context.finish, each) for each in context.pending])
@@ -98,11 +86,13 @@ class _Checker:
         self.link_time()
         check_cycles(context)
         if not context.problems:
+            requires: dict[Kind | None, list[lines.Require]] = {}
+            for item, owner in self.made.values():
+                if isinstance(item, lines.Require):
+                    requires.setdefault(owner, []).append(item)
             for kind in self.ruleset.kinds.values():
                 kinds.order_pools(context, kind)
-                kind.requires = [
-                    rule for owner in reversed(list(kind.lineage())) for rule, its in self.requires() if its is owner
-                ]
+                kind.requires = [rule for owner in reversed(list(kind.lineage())) for rule in requires.get(owner, ())]
             self.attempt([partial(self.try_preset, kind) for kind in self.ruleset.kinds.values() if kind.preset])
             self.lay_out()
             self.ruleset.needs = {user: tuple(used) for user, used in context.needs.items()}
@@ -111,12 +101,6 @@ class _Checker:
         for each in work:
             with self.context.reporting():
                 each()
-
-    def of_sort(self, sort: type[Sort]) -> list[Sort]:
-        return [line for line in self.lines if isinstance(line, sort)]
-
-    def requires(self) -> Iterator[tuple[lines.Require, Kind | None]]:
-        return ((item, kind) for item, kind in self.made.values() if isinstance(item, lines.Require))
 
     def compiled(self) -> Iterator[Any]:
         """Whatever checking may have compiled. Closures cannot be cached."""
@@ -298,7 +282,8 @@ class _Checker:
             story.problem = problems[before]
             del problems[before:]
             if story.sort == "scenario":
-                message = f'The scenario "{story.name}" no longer fits these rules, so it is left out. {story.problem.message}'
+                message = f'The scenario "{story.name}" no longer fits these rules, so it is left out. '
+                message += story.problem.message
                 self.context.warn(
                     message, story.problem.span or story.span, f'Change it, or write: remove scenario "{story.name}"'
                 )
@@ -332,48 +317,12 @@ class _Checker:
         values = {entry.name: self.context.fixed(value) for entry, value in pinned}
         self.made[line] = Chart(scenario.name, line.span, scenario, values, self.is_inherited(line)), None
 
-    def seconds(self, duration: lines.Duration) -> int:
-        before = self.context.failures
-        length = check_length(Scope(self.context), duration)
-        seconds = self.context.fixed(length.amount) * length.seconds
-        if seconds <= 0 and self.context.failures == before:
-            raise error("A length of time must be more than 0.", duration.span)
-        return seconds
-
-    def restate_units(self) -> None:
-        """Shorter units first, so that a restated day carries into the week."""
-        units, restated = self.ruleset.units, dict[str, lines.UnitLength]()
-        for line in self.of_sort(lines.UnitLength):
-            if (first := restated.setdefault(line.unit, line)) is not line:
-                self.context.problems.append(
-                    Diagnostic(
-                        f"The length of a {line.unit} is already given.",
-                        line.span,
-                        "",
-                        (("It is first given here.", first.span),),
-                    )
-                )
-        done = ["second"]
-        for unit, shorter in _BUILT_FROM.items():
-            if shorter:
-                units[unit] = STANDARD_UNITS[unit] // STANDARD_UNITS[shorter] * units[shorter]
-            with self.context.reporting():
-                if line := restated.pop(unit, None):
-                    units.setdefault(unit, 1)
-                    if line.length.unit not in done:
-                        raise error(
-                            f"A {unit} is measured in a shorter unit.",
-                            line.length.span,
-                            "For example: a round lasts 10 seconds",
-                        )
-                    units[unit] = max(1, self.seconds(line.length))
-            done.append(unit)
-        self.context.problems += [Diagnostic("A second is always a second.", line.span) for line in restated.values()]
-
     def time_event(self, event: Event, line: lines.Event) -> None:
         if line.every and line.passes:
             raise error("An event that recurs already moves the clock.", line.passes.span, 'Take away "passes".')
-        event.every, event.passes = (self.seconds(length) if length else 0 for length in (line.every, line.passes))
+        event.every, event.passes = (
+            seconds_in(self.context, length) if length else 0 for length in (line.every, line.passes)
+        )
 
     def link_time(self) -> None:
         """Telling an event that moves the clock can set off any event that recurs."""

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import contextmanager
 from dataclasses import field, replace
+from functools import cached_property
 from itertools import count
 from typing import Any, TypeVar
 
 from ...grammar import Diagnostic, RetinueError, Span, error, record, suggest
 from ...grammar.expressions import Expr, Name
 from ..dice import TypedDice
-from ..model import Action, Definition, Entry, Kind, Rules, Ruleset, Type
+from ..model import Action, Definition, Effect, Entry, Kind, Rules, Ruleset, Type
 from ..model.resolved import is_constant
 from ..running import Frame, World
 from ..running.formulas import compile_formula
@@ -37,6 +38,16 @@ class Context:
         self.world = World(Rules((ruleset,)))
         self.world.dice = TypedDice(())
         self._unusable: set[Definition] = set()
+
+    @cached_property
+    def deeds(self) -> dict[str, Definition]:
+        """Every event and action. Steps are checked only once all are declared."""
+        kinds = self.ruleset.kinds.values()
+        return {**self.ruleset.events, **{key: action for kind in kinds for key, action in kind.actions.items()}}
+
+    @cached_property
+    def effects(self) -> dict[str, Effect]:
+        return {key: effect for kind in self.ruleset.kinds.values() for key, effect in kind.effects.items()}
 
     @contextmanager
     def reporting(self) -> Generator[None]:

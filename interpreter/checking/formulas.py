@@ -125,10 +125,8 @@ def _list(scope: Scope, expr: e.Expr, want: Type) -> Typed:
             if bool(type_.kind) != bool((want if want != ANY_LIST else whole).kind) or (
                 whole.scale and not conform(part, type_, whole)
             ):
-                raise error(
-                    f"This needs {describe(want) if want != ANY_LIST else 'all of one sort'}, but {part.span.text} is not.",
-                    part.span,
-                )
+                wanted = describe(want) if want != ANY_LIST else "all of one sort"
+                raise error(f"This needs {wanted}, but {part.span.text} is not.", part.span)
     if not (whole.kind or whole.scale):
         raise error("These are not all of one kind.", expr.span)
     if len(checked) == 1 and checked[0][1].sort == "list":
@@ -302,9 +300,9 @@ def _compare(scope: Scope, expr: e.Compare, _: Type | None) -> Typed:
         one = Type("choice", scale=type_.scale) if type_.scale else ANYONE
         return replace(expr, left=group, right=typed(scope, expr.right, one._replace(optional=True))), FLAG
     left, type_ = infer(scope, expr.left)
-    if type_.sort == "member" and type_.kind and isinstance(expr.right, e.Name) and expr.operator in ("is", "has"):
-        if quality := _quality(scope, expr, left, type_):
-            return quality, FLAG
+    about_a_member = type_.sort == "member" and type_.kind and expr.operator in ("is", "has")
+    if about_a_member and isinstance(expr.right, e.Name) and (quality := _quality(scope, expr, left, type_)):
+        return quality, FLAG
     if expr.operator == "has":
         raise error(f'"has" tests a member for an effect, and {left.span.text} is {describe(type_)}.', expr.span)
     if expr.operator != "is":

@@ -93,7 +93,10 @@ def lacks(scope: Scope, kind: Kind, name: e.Name, candidates: list[str], subject
                 return error(
                     message,
                     name.span,
-                    f'{capital(article(other.name))} {other.name} has: test "if {who} is {article(other.name)} {other.name}" first.',
+                    (
+                        f'{capital(article(other.name))} {other.name} has: test "if {who} '
+                        f'is {article(other.name)} {other.name}" first.'
+                    ),
                 )
             owners = [
                 entry.name for entry in (*scope.locals.values(), *kind.entries.values()) if entry.type.kind is other
@@ -173,7 +176,7 @@ def proofs(condition: e.Expr, holds: bool = True) -> dict[object, Type]:
         return {key: type_ for operand in condition.operands for key, type_ in proofs(operand, holds).items()}
     if holds and isinstance(condition, r.OfKind) and (key := identity(condition.subject)):
         return {key: Type("member", condition.kind)}
-    if holds and isinstance(condition, e.State) and isinstance(condition.subject, r.Read | r.Local):
-        if condition.state == "given" and (key := identity(condition.subject)):
-            return {key: condition.subject.entry.type._replace(optional=False)}
+    given = condition.subject if holds and isinstance(condition, e.State) and condition.state == "given" else None
+    if isinstance(given, r.Read | r.Local) and (key := identity(given)):
+        return {key: given.entry.type._replace(optional=False)}
     return {}

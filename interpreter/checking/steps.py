@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import reduce
-from typing import Any, cast
 
 from ...grammar import error, fold, lines
 from ...grammar import expressions as e
@@ -14,7 +12,7 @@ from ..model import steps as s
 from ..wording import article, capital, join
 from . import names
 from .bands import arrange
-from .context import AlreadyReported, Scope, common_kind, describe
+from .context import Scope, common_kind, describe
 from .entries import (
     check_fixed_bounds,
     check_passage,
@@ -25,11 +23,13 @@ from .entries import (
     describe_all,
     describe_with,
     duplicate,
-    make_scale,
     misplaced,
 )
 from .formulas import any_list, for_entry, infer, knowing, maybe, member, members, table_named, typed
+from .lengths import check_length
+from .locals import define, naming
 from .modifiers import check_bonus
+from .stories import check_dice_show, check_expect, check_given, check_vary, check_wait
 from .tables import dice_reach, span_of
 
 _IN_RULES = (lines.Ask, lines.Require, lines.Report, lines.Say)
@@ -81,29 +81,6 @@ def _with_otherwise(block: tuple[Line, ...]) -> Iterator[list[Line]]:
         yield group
 
 
-def define(scope: Scope, name: e.Name, sort: Any = "local") -> Entry:
-    """A new local, whose name must not hide another."""
-    kind = scope.kind
-    if kind and (field := kind.entries.get(name.key) or kind.effects.get(name.key)):
-        hint = f'To change it, write "set {name.text} to ...". Otherwise pick another name.'
-        raise error(f'{capital(article(kind.name))} {kind.name} already has "{field.name}".', name.span, hint)
-    first = scope.locals.get(name.key) or scope.context.ruleset.values.get(name.key)
-    if first and first not in scope.results:
-        raise duplicate(name, first)
-    return Entry(name.text, name.span, sort)
-
-
-def _naming(scope: Scope, entry: Entry, work: Callable[[], None]) -> None:
-    """Check what gives a local its value, then bring it into sight, even if that failed."""
-    try:
-        work()
-    except BaseException:
-        scope.context.discard(entry)
-        raise
-    finally:
-        scope.locals[entry.key] = scope.every_local[entry.key] = entry
-
-
 def _narration(scope: Scope, line: lines.Prose | lines.Note) -> Line:
     return s.Narration(line.span, check_passage(scope, line))
 
@@ -118,7 +95,7 @@ def _ask(scope: Scope, line: lines.Ask) -> Line:
         declare_typed(scope.context, entry, line.type, line.name)
         check_typed(scope, entry, line.type, line.default)
 
-    _naming(scope, entry, work)
+    naming(scope, entry, work)
     describe_all(scope, entry, line)
     if isinstance(scope.user, Action):
         other = scope.user.settable.setdefault(entry.key, entry)
@@ -146,7 +123,7 @@ def _let(scope: Scope, line: lines.Value | lines.Report | lines.Measure) -> Line
             result, entry.type = infer(scope, line.value)
             checked.append(result)
 
-        _naming(scope, entry, work)
+        naming(scope, entry, work)
         value = checked[0]
     if use == "named":
         describe_all(scope, entry, line)
@@ -306,17 +283,6 @@ def _check_naturals(scope: Scope, total: e.Expr, bands: list[s.Outcome]) -> None
             raise error(f"{first.span.text} cannot show this.", band.span, f"It shows {reach[0]} to {reach[1]}.")
 
 
-def check_length(scope: Scope, duration: lines.Duration) -> s.Length:
-    if duration.unit not in scope.context.ruleset.units:
-        example = {"turn": "10 minutes", "month": "30 days"}.get(duration.unit, "365 days")
-        raise error(
-            f"These rules do not say how long a {duration.unit} is.",
-            duration.span,
-            f'Add a line such as "a {duration.unit} lasts {example}".',
-        )
-    return s.Length(typed(scope, duration.amount, NUMBER), duration.unit, scope.context.ruleset.units[duration.unit])
-
-
 def _actor(scope: Scope, line: Line, word: str) -> tuple[e.Expr, Type]:
     if scope.kind is None:
         raise error("This does not say whom it is for.", line.span, f'Add "{word}" and a member\'s name.')
@@ -326,14 +292,12 @@ def _actor(scope: Scope, line: Line, word: str) -> tuple[e.Expr, Type]:
 def _effect(scope: Scope, line: lines.Apply | lines.End, word: str) -> tuple[Effect, e.Expr]:
     who, type_ = members(scope, line.who) if line.who else _actor(scope, line, word)
     assert type_.kind
-    effects = {key: effect for kind in scope.context.ruleset.kinds.values() for key, effect in kind.effects.items()}
+    effects = type_.kind.effects if line.effect.key in type_.kind.effects else scope.context.effects
     hint = "" if effects else f'Define it first, with "effect {line.effect.text} on {type_.kind.name}:".'
-    effect = scope.context.find(line.effect, effects | type_.kind.effects, "effect", scope.user_name, hint)
+    effect = scope.context.find(line.effect, effects, "effect", scope.user_name, hint)
     if not type_.kind.is_a(effect.kind):
-        raise error(
-            f"{effect.name} is an effect on {describe(Type('member', effect.kind))}, not on {describe(Type('member', type_.kind))}.",
-            line.effect.span,
-        )
+        right, wrong = (describe(Type("member", kind)) for kind in (effect.kind, type_.kind))
+        raise error(f"{effect.name} is an effect on {right}, not on {wrong}.", line.effect.span)
     return effect, who.members[0] if isinstance(who, r.Group) and len(who.members) == 1 else who
 
 
@@ -422,22 +386,19 @@ def _do(scope: Scope, line: lines.Do) -> Line:
             raise error(f'{event.name} is an event, so it takes no "with".', line.settings[0].span)
         context.depend(scope.user, event, name.span)
         return s.Telling(line.span, line.mode, event, member(scope, line.who)[0] if line.who else None)
-    every = {key: action for kind in context.ruleset.kinds.values() for key, action in kind.actions.items()}
     choice = scope.locals.get(name.key)
     selector, wanted = None, [name]
     if choice and choice.type.scale and choice.type.sort == "choice":
         selector = typed(scope, name, choice.type._replace(optional=False))
         wanted = [e.Name(name.span, value) for value in choice.type.scale.values]
-    found = [
-        context.find(each, {**context.ruleset.events, **every}, "action or event", scope.user_name) for each in wanted
-    ]
+    found = [context.find(each, context.deeds, "action or event", scope.user_name) for each in wanted]
     who, type_ = member(scope, line.who) if line.who else _actor(scope, line, "for")
     actions = tuple(_action_of(scope, type_.kind, each.name, name) for each in found)
     settings = [check_settings(scope, line.settings, action.settable, action.name) for action in actions]
     results = {key: entry for action in actions for key, entry in action.reports.items()}
-    taken = {*context.ruleset.values, *(scope.kind.entries if scope.kind else ())}
-    taken |= {key for key, entry in scope.locals.items() if entry not in scope.results}
-    results = {key: entry for key, entry in results.items() if key not in taken}
+    own = {key for key, entry in scope.locals.items() if entry not in scope.results}
+    taken = (own, context.ruleset.values, scope.kind.entries if scope.kind else ())
+    results = {key: entry for key, entry in results.items() if not any(key in space for space in taken)}
     if isinstance(caller := scope.user, Action):
         # What it reports, the caller reports too.
         results = {
@@ -468,72 +429,6 @@ def _say(scope: Scope, line: lines.Say) -> Line:
     return replace(line, text=line.text and infer(scope, line.text)[0])
 
 
-def _vary(scope: Scope, line: lines.Vary) -> Line:
-    entry, found = define(scope, line.name), list[Any]()
-
-    def work() -> None:
-        if not line.values:
-            raise error(
-                "This does not say what it varies over.", line.span, f"For example: vary {entry.name} from 1 to 5"
-            )
-        named = tuple(value for value in line.values if isinstance(value, e.Name))
-        if len(named) == len(line.values) and named[0].key not in scope.context.ruleset.values:
-            entry.type = Type("choice", scale=make_scale(line.name, named))
-        else:
-            entry.type = infer(scope, line.values[0])[1]
-        found.extend(scope.context.fixed(typed(scope, value, entry.type)) for value in line.values)
-
-    _naming(scope, entry, work)
-    return s.Varying(line.span, entry, tuple(dict.fromkeys(found)))
-
-
-def _given(scope: Scope, line: lines.Given) -> Line:
-    entry = define(scope, line.name)
-    entry.proper = True
-    varied = scope.locals.get(line.kind.key)
-    scale = varied.type.scale if varied and varied.type.sort == "choice" else None
-
-    def work() -> None:
-        named = [e.Name(line.kind.span, name) for name in scale.values] if scale else [line.kind]
-        kinds = [scope.context.kind(name, scope.user_name) for name in named]
-        if not (kind := reduce(common_kind, kinds[1:], cast("Kind | None", kinds[0]))):
-            raise error(f"The choices of {line.kind.text} are not all of one kind.", line.kind.span)
-        entry.type = Type("list" if line.count else "member", kind)
-
-    outside = scope.inner()
-    _naming(scope, entry, work)
-    kind = entry.type.kind
-    assert kind
-    before = scope.context.failures
-    settings = check_settings(outside, line.settings, kind.entries, kind.name)
-    for field in kind.entries.values():
-        scope.context.finish(field)
-    if scope.context.failures != before:
-        raise AlreadyReported
-    if missing := [field.name for field in kind.entries.values() if field.required and field not in dict(settings)]:
-        raise error(
-            f"{capital(article(kind.name))} {kind.name} needs {join(missing)}.",
-            line.span,
-            f'Add "with {missing[0]} = ...".',
-        )
-    count = maybe(outside.pure("The number of members cannot be rolled."), line.count, NUMBER)
-    return s.Creating(
-        line.span, r.Local(line.kind.span, varied) if varied and scale else None, entry, count, kind, settings
-    )
-
-
-def _dice_show(_: Scope, line: lines.DiceShow) -> Line:
-    return replace(line)
-
-
-def _wait(scope: Scope, line: lines.Wait) -> Line:
-    return s.Waiting(line.span, check_length(scope, line.duration))
-
-
-def _expect(scope: Scope, line: lines.Expect) -> Line:
-    return replace(line, condition=typed(scope.pure('"expect" cannot roll dice.'), line.condition, FLAG))
-
-
 CHECKS: dict[type[Line], Callable[..., Line]] = {
     lines.Prose: _narration,
     lines.Note: _narration,
@@ -554,9 +449,9 @@ CHECKS: dict[type[Line], Callable[..., Line]] = {
     lines.Repeat: _repeat,
     lines.Do: _do,
     lines.Say: _say,
-    lines.Given: _given,
-    lines.Vary: _vary,
-    lines.DiceShow: _dice_show,
-    lines.Expect: _expect,
-    lines.Wait: _wait,
+    lines.Given: check_given,
+    lines.Vary: check_vary,
+    lines.DiceShow: check_dice_show,
+    lines.Expect: check_expect,
+    lines.Wait: check_wait,
 }

@@ -34,7 +34,8 @@ def find_deed(world: World, member: Member | None, name: str) -> Action | list[E
     if owners and member:
         is_for = join(dict.fromkeys(f"{article(action.kind.name)} {action.kind.name}" for action in owners), "or")
         raise error(
-            f"{owners[0].name} is for {is_for}, and {member} is {article(member.kind.base.name)} {member.kind.base.name}."
+            f"{owners[0].name} is for {is_for}, and {member} is {article(member.kind.base.name)} "
+            f"{member.kind.base.name}."
         )
     if owners:
         raise error(

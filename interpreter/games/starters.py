@@ -37,7 +37,7 @@ example "A bad landing":
 
 
 def create(rules: RulesName | None, path: str | os.PathLike[str]) -> None:
-    """Write a starter game; or if the name ends in `.rules`, a variant, or with no rules a new ruleset. Never overwrites."""
+    """Write a starter game; or for a `.rules` name a variant, or with no rules a new ruleset. Never overwrites."""
     path = Path(path)
     suffix = path.suffix.lower()
     if suffix not in (".yaml", ".yml", ".rules"):

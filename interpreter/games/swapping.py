@@ -370,7 +370,7 @@ def _moved(before: Node, after: Node) -> list[str]:
 
     old, new = asides(before), asides(after)
     gone = [
-        f"{name} {'was' if after.get(name) else 'is set aside:'} {value}{', which is set aside' * bool(after.get(name))}"
+        f"{name} was {value}, which is set aside" if after.get(name) else f"{name} is set aside: {value}"
         for name, value in new.items()
         if old.get(name) != value
     ]

@@ -47,7 +47,7 @@ class Layer:
 
 
 class Loader:
-    """`read` gathers the text of each file used, by the path that reached it; `named`, the rules that were asked for."""
+    """`read` gathers the text of each file, by the path that reached it; `named`, the rules that were asked for."""
 
     def __init__(self, texts: Mapping[Path, str]) -> None:
         self.read: dict[str, str] = {}

@@ -8,7 +8,7 @@ from ...grammar.expressions import Name
 from .edits import Editor, Touch
 from .layers import Layer
 from .matching import name_of
-from .tree import Node, matches
+from .tree import Node
 
 
 @record
@@ -51,20 +51,15 @@ def _lay_one(editor: Editor, with_examples: bool) -> None:
     section = root.children[0]
     for line in layer.lines:
         if isinstance(line, lines.Header):
-            section = _section(root, line)
+            section = root.section(line)
         elif isinstance(line, lines.Story) and line.sort == "example" and not with_examples:
             continue
         elif (
             layer.below and section is root.children[0] and not isinstance(line, lines.Edit | lines.Prose | lines.Note)
         ):
-            editor.attempt(_section(root, lines.Header(line.span, "section", Name(line.span, layer.title))), line)
+            editor.attempt(root.section(lines.Header(line.span, "section", Name(line.span, layer.title))), line)
         else:
             editor.attempt(section, line)
-
-
-def _section(root: Node, header: lines.Header) -> Node:
-    """A heading that is used again reopens its section."""
-    return next((node for node in matches(header, root.children) if not node.removed), None) or root.add(header)
 
 
 def _removed(node: Node, cause: Span | None) -> dict[str, Span]:

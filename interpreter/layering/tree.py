@@ -15,6 +15,7 @@ class Node:
         self.removed: Span | None = None
         self.line = line
         self.children: list[Node] = []
+        self._sections: dict[str, Node] = {}
         self.become(line)
 
     def become(self, line: lines.Line) -> None:
@@ -29,6 +30,12 @@ class Node:
         node = Node(line, self)
         self.children.insert(len(self.children) if index is None else index, node)
         return node
+
+    def section(self, header: lines.Header) -> "Node":
+        """A heading that is used again reopens its section."""
+        if (found := self._sections.get(header.name.key)) is None or found.removed:
+            found = self._sections[header.name.key] = self.add(header)
+        return found
 
     def lineage(self) -> "Iterator[Node]":
         node = self

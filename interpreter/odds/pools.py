@@ -87,7 +87,7 @@ def pool_counts(pool: Pool, depth: int, budget: Budget) -> Counts:
 
 
 def _kept_of_growing_pool(pool: Pool, depth: int, budget: Budget) -> Weighted[int]:
-    """Each top face is a die of its own. The dice that end a chain are alike, unless rerolls or `treating` part them."""
+    """Each top face is a die of its own. Dice that end a chain are alike, unless rerolls or `treating` part them."""
     assert pool.keep
     if pool.reroll or pool.treat:
         sets, total = kept_sets(pool, depth, budget)

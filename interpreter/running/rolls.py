@@ -65,7 +65,8 @@ def _pool_in_words(rolled: Rolled) -> str:
     keeping = (
         ""
         if pool.keep is None
-        else f" keeping the {'lowest' if pool.lowest else 'highest'} {min(pool.keep, pool.size) if pool.explode != 'exploding' else pool.keep},"
+        else f" keeping the {'lowest' if pool.lowest else 'highest'} "
+        f"{min(pool.keep, pool.size) if pool.explode != 'exploding' else pool.keep},"
     )
     if pool.counting:
         low, high = (
@@ -89,7 +90,8 @@ def compile_amount(expr: e.Expr, name: str = "") -> Code:
             words = TableVoice(frame).formula(expr)
             world.play.note(
                 Remark(
-                    f"{name + ': rolled' if name else 'Rolled'} {words}, showing {faces_in_words(rolls)}: {_spell(value)}"
+                    f"{name + ': rolled' if name else 'Rolled'} {words}, "
+                    f"showing {faces_in_words(rolls)}: {_spell(value)}"
                 )
             )
         return value

@@ -186,7 +186,8 @@ def _limit(step: s.Limit) -> Step:
             spent = now <= wait.mark if step.gained else now == wait.mark
             why = (
                 spent
-                and f"{per.name} must first {'rise above' if step.gained else 'change from'} {wait.mark}, and it is {now}"
+                and f"{per.name} must first {'rise above' if step.gained else 'change from'} {wait.mark}, "
+                f"and it is {now}"
             )
             wait = wait._replace(mark=wait.mark + (not spent) if step.gained else now)
         else:

@@ -70,7 +70,7 @@ def told(trace: list[tuple[int, Note]]) -> list[str]:
 
 
 class Change(NamedTuple):
-    """`term` is a value, an effect or a wait, or "" for being in the game. A change that is not `direct` followed from the others."""
+    """`term` is a value, an effect, a wait, or "" for being in the game. One not `direct` followed from the others."""
 
     member: str
     term: str

@@ -91,7 +91,7 @@ class StepVoice(Voice):
         return " ".join(map(sentence, found))
 
     def clauses(self, steps: tuple[Line, ...]) -> str:
-        """Several steps as the rest of one sentence. Semicolons keep a condition from seeming to cover what follows it."""
+        """Several steps as the rest of one sentence. Semicolons keep a condition from seeming to cover the next."""
         parts = [clause for step in self.told(steps) if (clause := self.clause(step))]
         if (
             any("," in part or " and " in part for part in parts)
@@ -340,7 +340,8 @@ class StepVoice(Voice):
         tail = f"to {self.reached(modifier)}{self.when(modifier.condition, 'when' if on_roll else 'while')}"
         if self.known(modifier.amount) is None:
             verb, amount = self._amount(modifier.amount)
-            return f"{verb} {amount}{', as a' + type_ + ',' if type_ else ''} {tail if verb == 'add' else 'from' + tail[2:]}"
+            tail = tail if verb == "add" else "from" + tail[2:]
+            return f"{verb} {amount}{', as a' + type_ + ',' if type_ else ''} {tail}"
         return f"{self.strong(self.signed(modifier.amount))}{type_} {tail}"
 
     def _amount(self, amount: e.Expr) -> tuple[str, str]:
@@ -470,7 +471,11 @@ class StepVoice(Voice):
             text
             + (f" ({join(flags)})" if flags else "")
             + (
-                f" with {join(f'{entry.name} {value}' if entry.type.sort == 'number' else f'{value} as the {entry.name}' for entry, value in plain)}"
+                " with "
+                + join(
+                    f"{entry.name} {value}" if entry.type.sort == "number" else f"{value} as the {entry.name}"
+                    for entry, value in plain
+                )
                 if plain
                 else ""
             )

@@ -246,7 +246,7 @@ class Voice:
         return f"({text})"
 
     def _closed(self, expr: e.Expr, within: int) -> str:
-        """An operand with more after it. One that ends in "for Level" is bracketed, or the rest would seem part of that."""
+        """An operand with more after it. One that ends in "for Level" is bracketed, to part it from the rest."""
         words = self.operand(expr, within)
         last = self.substituted(expr.right if isinstance(expr, e.Arithmetic) else expr)
         is_open = (
@@ -431,7 +431,8 @@ class Voice:
             return ""
         who = self.who(count.owner)
         operator = expr.operator if holds else _OPPOSITES.get(expr.operator, "not")
-        amount = f"{operator.replace('above', 'more than').replace('below', 'fewer than').replace('is', 'exactly')} {self.formula(expr.right)} "
+        of_a_count = {"above": "more than", "below": "fewer than", "is": "exactly"}.get(operator, operator)
+        amount = f"{of_a_count} {self.formula(expr.right)} "
         amount = (
             {"above": "", "not": "", "is": "no ", "at most": "no "}.get(operator, amount)
             if (limit == 0 and count.entry.sort != "derived") or (limit == 0 and operator in ("above", "at most"))
@@ -439,7 +440,8 @@ class Voice:
         )
         if amount.startswith("not") or (limit == 1 and not count.entry.singular):
             return ""
-        return f"{who} {'have' if who == 'you' else 'has'} {amount}{self.term(count.entry, count.entry.singular if limit == 1 else '')}"
+        term = self.term(count.entry, count.entry.singular if limit == 1 else "")
+        return f"{who} {'have' if who == 'you' else 'has'} {amount}{term}"
 
     def _state(self, expr: e.State, holds: bool) -> str:
         subject = self.substituted(expr.subject)

@@ -80,12 +80,18 @@ def random_pool(random):
         case "sum":
             return Case(text, f"({count} @ {icepool})", f"({count} @ {dyce})")
         case "counting":
-            icepool, dyce = (f"({count} @ {die}(lambda face: int(face >= 1)))" for die in (f"{icepool}.map", f"{dyce}.apply"))
+            icepool, dyce = (
+                f"({count} @ {die}(lambda face: int(face >= 1)))" for die in (f"{icepool}.map", f"{dyce}.apply")
+            )
             least = random.randint(1, 4)
-            return Case(f"{text} counting {least} or more", *(each.replace(">= 1", f">= {least}") for each in (icepool, dyce)))
+            return Case(
+                f"{text} counting {least} or more", *(each.replace(">= 1", f">= {least}") for each in (icepool, dyce))
+            )
         case end:
             part = f"slice(-{kept}, None)" if end == "highest" else f"slice({kept})"
-            return Case(f"{text} keeping {end} {kept}", f"{icepool}.{end}({count}, {kept})", f"({count} @ P({dyce})).at({part})")
+            return Case(
+                f"{text} keeping {end} {kept}", f"{icepool}.{end}({count}, {kept})", f"({count} @ P({dyce})).at({part})"
+            )
 
 
 def random_case(random):
@@ -94,8 +100,12 @@ def random_case(random):
     if how == "half":
         return Case(f"({a.text}) / 2 rounded down", f"{a.icepool} // 2", f"{a.dyce} // 2")
     if how == "minimum":
-        return Case(f"({a.text}) minimum ({b.text})", f"highest({a.icepool}, {b.icepool})", f"{a.dyce}.apply(max, {b.dyce})")
-    return Case(f"({a.text}) {how} ({b.text})", f"{a.icepool} {how} {b.icepool}", f"{a.dyce} {how} {b.dyce}") if how else a
+        return Case(
+            f"({a.text}) minimum ({b.text})", f"highest({a.icepool}, {b.icepool})", f"{a.dyce}.apply(max, {b.dyce})"
+        )
+    return (
+        Case(f"({a.text}) {how} ({b.text})", f"{a.icepool} {how} {b.icepool}", f"{a.dyce} {how} {b.dyce}") if how else a
+    )
 
 
 def compare(case, goal, at_least=0.0):

@@ -63,6 +63,8 @@ def files_times(times):
 def main():
     sizes = [files_times(times) for times in (1, 10, 100)]
     for number, line in enumerate(COMMANDS):
-        one, ten, hundred = side_by_side(*(command(line.format(**files), RETINUE_CACHE=f"cache{number}") for files in sizes), runs=1)
+        one, ten, hundred = side_by_side(
+            *(command(line.format(**files), RETINUE_CACHE=f"cache{number}") for files in sizes), runs=1
+        )
         figure = f"{one:.2f} s, {ten:.2f} s, {hundred:.2f} s: {ten / one:.1f}x, then {hundred / ten:.1f}x"
         report(line, figure, "12x", max(ten / one, hundred / ten) <= 12)

@@ -22,7 +22,9 @@ def main():
     with serving(Path.cwd()) as url, ThreadPoolExecutor() as threads:
 
         def post(name, **body):
-            request = Request(f"{url.partition('#')[0]}api/{name}", json.dumps(body).encode(), {"Content-Type": "application/json"})
+            request = Request(
+                f"{url.partition('#')[0]}api/{name}", json.dumps(body).encode(), {"Content-Type": "application/json"}
+            )
             with opener.open(request) as response:
                 return json.load(response)
 

@@ -17,10 +17,20 @@ def first_time(line):
 def main():
     for system in SYSTEMS:
         command(f"print {system} -o page.html")()
-        browser = [CHROMIUM, "--headless", "--no-sandbox", *QUIET, "--print-to-pdf=theirs.pdf", Path("page.html").resolve().as_uri()]
+        browser = [
+            CHROMIUM,
+            "--headless",
+            "--no-sandbox",
+            *QUIET,
+            "--print-to-pdf=theirs.pdf",
+            Path("page.html").resolve().as_uri(),
+        ]
         line = f"print {system} -o ours.pdf"
         again, first, theirs = side_by_side(
-            command(line), first_time(line), lambda browser=browser: subprocess.run(browser, check=True, capture_output=True), runs=5
+            command(line),
+            first_time(line),
+            lambda browser=browser: subprocess.run(browser, check=True, capture_output=True),
+            runs=5,
         )
         assert Path("theirs.pdf").read_bytes().startswith(b"%PDF")
         faster(f"{system}, printed before", again, "Chromium", theirs, 2)

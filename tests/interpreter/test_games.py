@@ -6,7 +6,10 @@ import pytest
 from helpers import ROOT, run, starter, value, write
 from retinue.interpreter import Game, RetinueError, edit_game, open_game
 
-CLEAN = "rules: leadership\ncast:\n  Ada:\n    kind: Leader\n    Level: 12\n    Leadership Score: 20\n    Assembled: yes\n    Heal: -1\n"
+CLEAN = (
+    "rules: leadership\ncast:\n  Ada:\n    kind: Leader\n    Level: 12\n"
+    "    Leadership Score: 20\n    Assembled: yes\n    Heal: -1\n"
+)
 AS_TYPED = {
     "other case": CLEAN.upper(),
     "lower case": CLEAN.lower(),
@@ -22,7 +25,9 @@ AS_TYPED = {
     "no-break spaces": CLEAN.replace(" ", "\u00a0"),
     "no last newline": CLEAN.rstrip(),
     "document marks": f"---\n{CLEAN}...\n",
-    "flow style": "{rules: [leadership], cast: {Ada: {kind: Leader, Level: 12, Leadership Score: 20, Assembled: Yes, Heal: -1,}}}",
+    "flow style": (
+        "{rules: [leadership], cast: {Ada: {kind: Leader, Level: 12, Leadership Score: 20, Assembled: Yes, Heal: -1,}}}"
+    ),
     "wide indents": CLEAN.replace("  ", "     "),
     "other scripts in comments": "# Дружина 衛兵 🎲\n" + CLEAN.replace("12", "12  # é🎲"),
 }
@@ -83,7 +88,11 @@ def test_a_bad_file_gets_a_located_message_and_is_left_alone(text, place, cause)
 
 
 def test_a_save_changes_only_what_changed():
-    before = "# top\nrules: leadership  # why\ncast:\n  Ada:  # boss\n    KIND: leader\n    level: 012\n    lp: +3   # spent some\n    Assembled: TRUE\n    Leadership Score: 20\n    waits: {Regroup: since Level 12}\n# end\n"
+    before = (
+        "# top\nrules: leadership  # why\ncast:\n  Ada:  # boss\n    KIND: leader\n"
+        "    level: 012\n    lp: +3   # spent some\n    Assembled: TRUE\n"
+        "    Leadership Score: 20\n    waits: {Regroup: since Level 12}\n# end\n"
+    )
     game = Game(before)
     game.do("Ada", "halve damage", {"Damage": 4})
     assert game.text == before.replace("+3", "2").replace("}\n# end", "}\n    LP Spent: 1\n# end")

@@ -372,7 +372,8 @@ def test_a_sub_kind_replaces_what_it_inherits():
 
 def test_asks():
     rules(
-        "kind Man\naction Bet for Man:\n  ask Stake: number from 1 to 5\n  roll d6 as Luck\n  ask Push: yes or no = no\n  report Won is Stake * Luck + (1 if Push)\n"
+        "kind Man\naction Bet for Man:\n  ask Stake: number from 1 to 5\n"
+        "  roll d6 as Luck\n  ask Push: yes or no = no\n  report Won is Stake * Luck + (1 if Push)\n"
     )
     game = Game("rules: test.rules\ncast: {Al: {kind: Man}}")
     with pytest.raises(NeedsAnswer, match="Stake"):

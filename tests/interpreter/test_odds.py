@@ -202,9 +202,16 @@ TESTS = st.sampled_from(
 def step_lines(draw, depth=1):
     amount = draw(AMOUNTS)
     simple = [
-        f"lose {amount} from Foe's HP", f"gain {amount} to Tally", f"lose {amount} from Grit", f"spend {amount} from Grit", f"set Might to {amount}",
-        "apply Sore to Foe for 1 day", "end Sore", f"do Hurt for Foe with Amount = {amount}", "require HP is above 2",
-    ]  # fmt: skip
+        f"lose {amount} from Foe's HP",
+        f"gain {amount} to Tally",
+        f"lose {amount} from Grit",
+        f"spend {amount} from Grit",
+        f"set Might to {amount}",
+        "apply Sore to Foe for 1 day",
+        "end Sore",
+        f"do Hurt for Foe with Amount = {amount}",
+        "require HP is above 2",
+    ]
     if not depth or draw(st.booleans()):
         return [draw(st.sampled_from(simple))]
 
@@ -322,7 +329,10 @@ scenario "x":
 
 def walker(body, measures, start="Place = 2"):
     indented = "".join(f"    {line}\n" for line in body[1:])
-    text = f'kind Man:\n  Place: pool up to 6\n  Steps: number = 0\n  Noise: number = 0\nscenario "x":\n  given Al is a Man with {start}\n  {body[0]}\n{indented}'
+    text = (
+        "kind Man:\n  Place: pool up to 6\n  Steps: number = 0\n  Noise: number = 0\n"
+        f'scenario "x":\n  given Al is a Man with {start}\n  {body[0]}\n{indented}'
+    )
     return scenario_odds(rules(text + "".join(f"  measure {line}\n" for line in measures)), "x", seed=1)
 
 
@@ -361,7 +371,11 @@ def test_a_scenario_that_may_never_end():
 def test_state_that_no_measure_needs_costs_nothing():
     crowd = "".join(f"  given M{letter} is a Man\n" for letter in "abcdefghijkl")
     blows = "".join(f"    do Suffer for M{letter}\n" for letter in "abcdefghijkl")
-    text = f'kind Man:\n  HP: pool up to 99\n  Luck: number = 0\naction Suffer for Man:\n  lose d6 HP\n  repeat 9 times: gain d20 Luck\nscenario "x":\n{crowd}  repeat 3 times:\n{blows}  measure Left is Ma\'s HP\n'
+    text = (
+        "kind Man:\n  HP: pool up to 99\n  Luck: number = 0\naction Suffer for Man:\n"
+        f'  lose d6 HP\n  repeat 9 times: gain d20 Luck\nscenario "x":\n{crowd}  repeat 3 times:\n'
+        f"{blows}  measure Left is Ma's HP\n"
+    )
     odds = scenario_odds(rules(text), "x")
     assert (odds.exact, odds.measures["Left"].mean) == (True, 99 - Fraction(21, 2))
 
@@ -377,7 +391,10 @@ def test_exploding_dice_say_what_is_cut_off():
 
 
 def test_too_large_a_question_is_estimated_and_says_so():
-    text = 'kind Man:\n  Score: number = 0\nscenario "x":\n  given Men are 9 Men\n  for each One in Men: set One\'s Score to d10\n  measure Best is highest Score among Men\n'
+    text = (
+        'kind Man:\n  Score: number = 0\nscenario "x":\n  given Men are 9 Men\n'
+        "  for each One in Men: set One's Score to d10\n  measure Best is highest Score among Men\n"
+    )
     odds = scenario_odds(rules(text), "x", seconds=0.2, seed=5)
     low, high = odds.measures["Best"].interval(odds.measures["Best"].weights[10])
     assert not odds.exact

@@ -52,7 +52,8 @@ def test_a_small_change_moves_both_play_and_page(change, face, guards, printed):
 def test_costs_requirements_fields_and_actions():
     game, page = varied(
         "change action Close Ranks:\n  replace require Guards is at least 5\n  replace spend 3 Nerve\n"
-        "remove Hire\nevery Captain:\n  Medals: number = 2\nchange kind Captain:\n  remove +1 to AC when Guards is above 0"
+        "remove Hire\nevery Captain:\n  Medals: number = 2\nchange kind Captain:\n"
+        "  remove +1 to AC when Guards is above 0"
     )
     with pytest.raises(Refused, match=r"at least 5 Guards, but Guards is 4\. \[Mine\]"):
         game.do("Ada", "close ranks")
@@ -136,7 +137,10 @@ def test_unrelated_rulesets_keep_their_own_names():
     for title, base in (("One", 1), ("Two", 2)):
         write(
             f"{title}.rules",
-            f'ruleset "{title}"\nBase is {base}\nevent Dawn every day\nkind Unit:\n  Pay: number = 0\non Dawn for Unit: gain Base to Pay\n',
+            (
+                f'ruleset "{title}"\nBase is {base}\nevent Dawn every day\nkind Unit:\n'
+                "  Pay: number = 0\non Dawn for Unit: gain Base to Pay\n"
+            ),
         )
     game = Game("rules: [One.rules, Two.rules]\ncast: {A: {kind: Unit of One}, B: {kind: Unit of Two}}")
     game.do(None, "dawn")

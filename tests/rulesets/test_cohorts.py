@@ -84,10 +84,17 @@ def test_area_attacks_ignore_size():
 @pytest.mark.parametrize(
     ("size", "faces", "effects"),
     [
-        ("Individual", [3, 3], set()), ("Individual", [3, 4], {"Down"}), ("Individual", [5, 5], {"Down"}), ("Individual", [5, 6], {"Down", "Slain"}),
-        ("Small", [3, 3], set()), ("Small", [3, 4], {"Down", "Fleeing"}), ("Small", [4, 5], {"Down", "Fleeing"}), ("Small", [5, 5], {"Down"}), ("Small", [6, 6], {"Down"}),
+        ("Individual", [3, 3], set()),
+        ("Individual", [3, 4], {"Down"}),
+        ("Individual", [5, 5], {"Down"}),
+        ("Individual", [5, 6], {"Down", "Slain"}),
+        ("Small", [3, 3], set()),
+        ("Small", [3, 4], {"Down", "Fleeing"}),
+        ("Small", [4, 5], {"Down", "Fleeing"}),
+        ("Small", [5, 5], {"Down"}),
+        ("Small", [6, 6], {"Down"}),
     ],
-)  # fmt: skip
+)
 def test_death_and_injury(size, faces, effects):
     game = field(A=unit(size))
     game.do("A", "take damage", {"Amount": 50}, dice=faces)
@@ -142,9 +149,19 @@ def test_breaking_in(size, faces, through):
 
 @pytest.mark.parametrize(
     ("size", "width", "depth", "legal"),
-    [("Small", 10, 10, True), ("Small", 10, 25, True), ("Small", 15, 15, True), ("Small", 25, 25, True), ("Small", 5, 25, False), ("Small", 30, 10, False),
-     ("Medium", 20, 50, True), ("Medium", 15, 50, False), ("Large", 40, 100, True), ("Large", 40, 105, False)],
-)  # fmt: skip
+    [
+        ("Small", 10, 10, True),
+        ("Small", 10, 25, True),
+        ("Small", 15, 15, True),
+        ("Small", 25, 25, True),
+        ("Small", 5, 25, False),
+        ("Small", 30, 10, False),
+        ("Medium", 20, 50, True),
+        ("Medium", 15, 50, False),
+        ("Large", 40, 100, True),
+        ("Large", 40, 105, False),
+    ],
+)
 def test_formations(size, width, depth, legal):
     game = field(A=unit(size))
     if legal:

@@ -39,10 +39,19 @@ def test_the_known_values():
 @pytest.mark.parametrize(
     ("field", "followers", "cohort"),
     [
-        ("Renowned", 2, 2), ("Fair", 1, 1), ("Special Power", 1, 1), ("Known Failure", -1, -1), ("Aloof", -1, -1), ("Cruel", -2, -2),
-        ("Stronghold", 2, 0), ("Wandering", -1, 0), ("Caused Deaths", -1, 0), ("Familiar", 0, -2), ("Other Alignment", 0, -1),
+        ("Renowned", 2, 2),
+        ("Fair", 1, 1),
+        ("Special Power", 1, 1),
+        ("Known Failure", -1, -1),
+        ("Aloof", -1, -1),
+        ("Cruel", -2, -2),
+        ("Stronghold", 2, 0),
+        ("Wandering", -1, 0),
+        ("Caused Deaths", -1, 0),
+        ("Familiar", 0, -2),
+        ("Other Alignment", 0, -1),
     ],
-)  # fmt: skip
+)
 def test_the_scores(field, followers, cohort):
     game = game_of("leadership", Ada={"kind": "Leader", "Level": 10, "Charisma": 15, field: "yes"})
     assert ada(game, "Leadership Score", "Cohort Score") == [12 + followers, 12 + cohort]
