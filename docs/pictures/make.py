@@ -23,7 +23,7 @@ def image(png, style):
 
 def compose(browser, name, width, style, *parts):
     page = browser.new_page(viewport={"width": width, "height": 100})
-    page.set_content(f'<body style="margin: 0; display: flex; {style}">{"".join(parts)}')
+    page.set_content(f'<!DOCTYPE html><body style="margin: 0; display: flex; {style}">{"".join(parts)}')
     page.locator("body").screenshot(path=HERE / name)
 
 
@@ -40,7 +40,9 @@ def table(page, address, game):
 def workbench(page, address):
     page.goto(f"{address}#/rules/house.rules")
     page.get_by_text("No mistakes.").wait_for()
-    page.frame_locator("iframe").get_by_role("heading", name="Status Check").evaluate("node => node.scrollIntoView()")
+    page.frame_locator("iframe").get_by_role("heading", name="Status Check").evaluate(
+        "node => node.ownerDocument.defaultView.scrollTo(0, node.offsetTop - 16)"
+    )
     page.screenshot(path=HERE / "workbench.png")
 
 
@@ -48,7 +50,7 @@ def handouts(browser, game):
     sources = {"reference": "leadership", "screen": "leadership", "cards": "minions", "sheet": game}
     pages = [docgen.render(source, "png", document) for document, source in sources.items()]
     style = "gap: 10px; padding: 12px; justify-content: center; background: #d9cdb3"
-    compose(browser, "handouts.png", 1250, style, *(image(page, "height: 380px") for page in pages))
+    compose(browser, "handouts.png", 1260, style, *(image(page, "height: 340px") for page in pages))
 
 
 def rule(browser, address):
@@ -58,8 +60,8 @@ def rule(browser, address):
     page.get_by_text("No mistakes.").wait_for()
     page.get_by_label("Rule file").fill(RULE)
     page.add_style_tag(
-        content=".lines { min-width: 0; padding: 14px } .lines ::before, textarea { display: none }"
-        ".lines > div { height: 22px } .lines .wrong { background: none }"
+        content=".lines { min-width: 0; padding: 14px } .lines ::before, textarea, .bar { display: none }"
+        ".lines .wrong { background: none }"
     )
     text = page.locator(".lines").screenshot()
     page = browser.new_page(viewport={"width": 430, "height": 900}, device_scale_factor=2)

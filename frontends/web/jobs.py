@@ -1,5 +1,6 @@
 """Slow work, done in other processes so that it never holds up the page."""
 
+import atexit
 import multiprocessing
 import signal
 from collections.abc import Callable
@@ -23,10 +24,15 @@ _BUTTON_SECONDS = 0.3
 
 
 class Workers:
+    def __init__(self, count: int) -> None:
+        self._count = count
+
     @cached_property
     def _pool(self) -> Pool:
         # Ctrl+C is for the server, which takes its workers with it.
-        return multiprocessing.get_context("spawn").Pool(2, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+        pool = multiprocessing.get_context("spawn").Pool(self._count, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+        atexit.register(pool.terminate)
+        return pool
 
     def start(self) -> None:
         self._pool.apply_async(_nothing)

@@ -35,5 +35,5 @@ def folder() -> Folder:
     return current_app.extensions["folder"]
 
 
-def workers() -> Workers:
-    return current_app.extensions["workers"]
+def workers(which: str = "workers") -> Workers:
+    return current_app.extensions[which]

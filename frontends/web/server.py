@@ -38,7 +38,8 @@ def create_app(root: Path, port: int) -> Flask:
     app = Flask(__name__)
     app.config["MAX_CONTENT_LENGTH"] = 2 * limits.FILE_BYTES
     app.json.sort_keys = False  # pyright: ignore[reportAttributeAccessIssue]
-    app.extensions |= {"folder": Folder(root), "workers": jobs.Workers()}
+    # Handouts have a worker of their own, so that they never wait behind slow odds.
+    app.extensions |= {"folder": Folder(root), "workers": jobs.Workers(2), "printer": jobs.Workers(1)}
     hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
 
     def admit() -> None:
@@ -118,7 +119,7 @@ def _handout() -> bytes:
         asked("gm", bool, None),
         asked("only", str, None),
     )
-    return workers().run(
+    return workers("printer").run(
         folder().root, jobs.handout, game, names, text, asked("document", str), asked("format", str), style
     )
 

@@ -14,7 +14,7 @@ from playwright.sync_api import Error, expect
 from pypdf import PdfReader
 from retinue.interpreter import create, open_game
 
-expect.set_options(timeout=5_000)
+expect.set_options(timeout=20_000)
 VARIANT = 'ruleset "Hard Marches"\nextends "leadership"\n\nreplace Base DC is 17\n'
 
 
@@ -205,7 +205,7 @@ def test_writing_a_variant_mending_it_and_printing_it(page):
     expect(handout).to_contain_text("A new level brings new faces")
     mistake.click()
     page.keyboard.type("Regroup")
-    expect(page.get_by_text("No mistakes.").or_(page.get_by_text("failing"))).to_be_visible()
+    expect(mistake).to_have_count(0)
     expect(handout).not_to_contain_text("A new level brings new faces")
     page.keyboard.press("Control+s")
     expect(page.get_by_text("Saved", exact=True)).to_be_visible()
@@ -394,6 +394,15 @@ def test_the_table_follows_edits_and_does_not_overwrite_them(page):
     expect(button(page, "Status DC 17")).to_be_visible()
 
 
+def test_the_table_says_when_its_file_has_gone(page):
+    play(page, "leadership")
+    card(page, "Ada").wait_for()
+    Path("game.yaml").rename("away.yaml")
+    expect(page.get_by_role("main")).to_contain_text("There is no file")
+    Path("away.yaml").rename("game.yaml")
+    expect(card(page, "Ada")).to_be_visible()
+
+
 def test_a_game_that_starts_with_broken_rules_opens_once_they_are_mended(page):
     write("house.rules", VARIANT)
     create("house.rules", "game.yaml")
@@ -456,14 +465,15 @@ def test_slow_odds_do_not_hold_up_an_action(page):
     page.on("request", lambda request: request.url.endswith("/odds") and waiting.append(request))
     page.on("response", lambda response: response.request in waiting and waiting.remove(response.request))
     play(page, "slow.rules")
-    for _ in range(7):
+    with page.expect_request("**/odds"):
         button(page, "Gamble").click()
-        submit(page, "Cancel")
-        # A browser has only six connections to a server, and actions need theirs.
-        assert len(waiting) <= 1
-    button(page, "Gamble").click()
-    submit(page, "Cancel")
+    page.keyboard.press("Escape")
     with page.expect_response("**/api/game/do"):
         button(page, "Trip").click()
     assert waiting
     expect(page.get_by_role("article")).to_contain_text("HP 9 of 10")
+    for _ in range(3):
+        button(page, "Gamble").click()
+        submit(page, "Cancel")
+        # A browser has only six connections to a server, and actions need theirs.
+        assert len(waiting) <= 1

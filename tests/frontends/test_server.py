@@ -66,6 +66,17 @@ def test_it_listens_on_loopback_only(monkeypatch):
         server.close()
 
 
+def test_it_stops_without_a_word(capfd):
+    create("leadership", "game.yaml")
+    with serving(Path.cwd()) as address:
+        connection = http.client.HTTPConnection(urlsplit(address).netloc, timeout=60)
+        body = json.dumps({"file": "game.yaml", "members": ["Ada"]})
+        connection.request("POST", "/api/game/chances", body, {"Content-Type": "application/json"})
+        assert json.load(connection.getresponse())["Ada"]["Status Check"] == "55%"
+    connection.close()
+    assert capfd.readouterr().err == ""
+
+
 def test_a_taken_port_gets_a_plain_message():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -161,6 +172,12 @@ def test_saving_keeps_line_ends_and_the_byte_order_mark(post):
     opened = post("rules/open", file="a.rules").json
     post("rules/save", file="a.rules", text=opened["text"] + "> More.\n", version=opened["version"])
     assert Path("a.rules").read_bytes() == b'\xef\xbb\xbfruleset "A"\r\n> More.\r\n'
+
+
+def test_a_game_saved_on_windows_is_not_seen_as_always_changing(post):
+    Path("game.yaml").write_bytes(b"\xef\xbb\xbf" + GAME.replace("\n", "\r\n").encode())
+    version = post("game/set", file="game.yaml", member="Marmalade", values={"AC": "12"}).json["view"]["version"]
+    assert post("stamp", file="game.yaml").json["stamp"].startswith(f"{version}/")
 
 
 @pytest.mark.parametrize("theirs", ["", 'ruleset "B"\n'])
