@@ -118,7 +118,7 @@ class Context:
         kinds = self.ruleset.kinds
         if name.key not in kinds:
             for kind in kinds.values():
-                if plural(kind.name) == name.text:
+                if name.text in (plural(kind.name), f"{kind.name}s"):
                     return kind
         return self.find(name, kinds, "kind", user, "" if kinds else f'Define it first, with "kind {name.text}:".')
 

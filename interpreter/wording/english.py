@@ -27,7 +27,9 @@ def plural(noun: str) -> str:
         return noun[:-1] + "ies"
     if noun.lower().endswith("man") and noun.lower() not in ("human", "shaman"):
         return noun[:-2] + "en"
-    return noun + ("es" if noun.endswith(("s", "x", "sh", "ch")) else "s")
+    if re.search(r"(?i)(el|wol|dwar|thie|hal|lea|staf)f$|(kni|li|wi)fe$", noun):
+        return re.sub(r"f+e?$", "ves", noun)
+    return noun + ("es" if re.search(r"(?i)(s|x|z|sh|ch|hero|echo)$", noun) else "s")
 
 
 def is_adjective(term: str) -> bool:

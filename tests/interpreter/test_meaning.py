@@ -403,3 +403,10 @@ def test_a_default_stays_live_until_it_is_given_a_value():
     game.set("Al", {"Pay": ""})
     with pytest.raises(Refused, match="Quit requires that Pay is above 99, but Pay is 10"):
         game.do("Al", "quit")
+
+
+@pytest.mark.parametrize(
+    ("one", "several"), [("Hero", "Heroes"), ("Dwarf", "Dwarves"), ("Dwarf", "Dwarfs"), ("Spy", "Spies")]
+)
+def test_a_kind_may_be_named_in_the_plural(one, several):
+    passes(f'kind {one}\nexample "x":\n  given Band are 3 {several}\n  expect number of Band is 3')
