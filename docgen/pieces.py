@@ -21,6 +21,7 @@ from .model import (
 
 _MOST_LETTERS = 330
 _MOST_ROWS = 8
+_TABLE_LETTERS = 54
 # A Homebrewery column holds about 58 lines of 58 letters. What overflows it is lost, so they are broken early.
 _COLUMN_LINES = 50
 _LINE_LETTERS = 52
@@ -49,6 +50,30 @@ def pieces(block: Block) -> Iterator[Block]:
         yield from (block._replace(text=text) for text in _cut(block.text))
     else:
         yield block
+
+
+def narrowest(table: Table) -> list[int]:
+    """The letters that each column needs for its longest word and its padding."""
+    rows = [*([table.header] if table.header else []), *([plain(cell) for cell in row] for row in table.rows)]
+    longest = (max(map(len, " ".join(column).split()), default=0) for column in zip(*rows, strict=True))
+    return [min(letters, 20) + 2 for letters in longest]
+
+
+def narrowed(table: Table) -> list[Table]:
+    """A table that is too wide for a column as several, each with the first column."""
+    needs, runs = narrowest(table), [[0]]
+    for at in range(1, len(needs)):
+        if len(runs[-1]) > 1 and sum(needs[each] for each in runs[-1]) + needs[at] > _TABLE_LETTERS:
+            runs.append([0])
+        runs[-1].append(at)
+    return [
+        Table(
+            tuple(table.header[at] for at in run),
+            tuple(tuple(row[at] for at in run) for row in table.rows),
+            "".join(table.align[at] for at in run),
+        )
+        for run in runs
+    ]
 
 
 def _cut(text: Text) -> Iterator[Text]:

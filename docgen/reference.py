@@ -25,6 +25,7 @@ from ..interpreter.model import (
     Story,
     Table,
 )
+from ..interpreter.model import resolved as r
 from ..interpreter.model import steps as s
 from ..interpreter.model.ruleset import STANDARD_UNITS
 from ..interpreter.wording import article, join, time_in_words
@@ -73,7 +74,7 @@ class Book:
     def describe(self, passage: Passage) -> list[Block]:
         return [] if self.terse and passage.sort != "gm note" else passage_blocks(self.voice, passage, self.gm)
 
-    def describe_effect(self, passage: Passage) -> list[Block]:
+    def describe_mechanics(self, passage: Passage) -> list[Block]:
         return passage_blocks(self.voice, passage, self.gm) if passage.sort == "paragraph" else self.describe(passage)
 
     def subtitle(self) -> str:
@@ -141,7 +142,9 @@ class Book:
         voice, values = self.voice, self.values
         match item:
             case Passage():
-                return self.describe(item)
+                # Prose that gives a fixed number is mechanics.
+                has_numbers = any(isinstance(part, r.Read) and r.is_constant(part) for part in item.text.parts)
+                return self.describe_mechanics(item) if has_numbers else self.describe(item)
             case Modifier():
                 return values.standing(item)
             case lines.Require():
@@ -158,7 +161,7 @@ class Book:
                 return [Heading(2, self.rule_title(item), anchor, item.kind.name), *self.writer.blocks(item)]
             case Effect():
                 # What an effect means is mechanics, even where it is only told in prose.
-                return ValueWriter(voice, self.describe_effect).effect(item)
+                return ValueWriter(voice, self.describe_mechanics).effect(item)
             case Event():
                 return values.event(item)
             case Scale():

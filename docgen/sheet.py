@@ -33,8 +33,22 @@ class SheetVoice(PageVoice):
         super().__init__(member.kind.ruleset, part)
         self.frame = Frame(world, member)
         self.changing = changing_values(self.ruleset)
+        self._by_name = False
+
+    def condition(self, expr: e.Expr, holds: bool = True) -> str:
+        """What is tested keeps its name, as "3 is above 0" would say nothing."""
+        test = self.substituted(expr)
+        subject = test.left if isinstance(test, e.Compare) else test.value if isinstance(test, e.Between) else None
+        before = self._by_name
+        self._by_name = before or (subject is not None and self.known(subject) is not None)
+        try:
+            return super().condition(expr, holds)
+        finally:
+            self._by_name = before
 
     def is_fixed(self, expr: e.Expr) -> bool:
+        if self._by_name:
+            return super().is_fixed(expr)
         for part in e.walk(expr):
             if r.rolls_dice(part) or isinstance(part, r.Local | r.Under | r.Everyone):
                 return False

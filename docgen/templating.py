@@ -1,8 +1,9 @@
 """Fills in the templates. Every value is escaped for its format, so users' text stays text."""
 
 import json
+import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,8 +20,8 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup, escape
 
 from ..grammar import cache_folder, error, printable
-from .model import Span, Table, Text, lines_of, plain
-from .pieces import in_columns
+from .model import Block, Span, Table, Text, lines_of, plain
+from .pieces import in_columns, narrowest
 
 TEMPLATES = Path(__file__).with_name("templates")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<{}$|#~^@]|&(?=[#\w])|(?<=:):|:(?=[^\s*])|(?<=www)\.")
@@ -67,6 +68,16 @@ def _quoted(text: str) -> Markup:
     return Markup(json.dumps(printable(text), ensure_ascii=False).replace("<", "\\u003c").replace("`", "\\u0060"))
 
 
+def _letters(*blocks: Block) -> int:
+    """How much room blocks take, counting what is left empty at the end of each line."""
+    return sum(len(plain(line)) + 40 for line in lines_of(blocks))
+
+
+def _type_size(blocks: Sequence[Block], room: float, least: float, most: float) -> float:
+    """A guess at the points that fill `room`, in letters of one point, for HTML cannot measure its text."""
+    return round(max(least, min(most, math.sqrt(room / (_letters(*blocks) + 60 * len(blocks) + 1)))), 1)
+
+
 def _widest(table: Table) -> list[int]:
     """The most letters in a cell of each column."""
     return [max((len(plain(row[at])) for row in table.rows), default=0) for at in range(len(table.align))]
@@ -94,9 +105,11 @@ def _environment(syntax: str, folder: Path | None) -> SandboxedEnvironment:
         "runs": _runs,
         "as_paragraph": lambda text: Markup(_STARTS_A_BLOCK.sub(r"\g<0>\\", text.strip(), count=1)),  # pyright: ignore
         "unlinked": lambda text: tuple(span._replace(link="") for span in text),  # pyright: ignore
-        "letters": lambda block: sum(len(plain(line)) + 40 for line in lines_of([block])),  # pyright: ignore
+        "letters": _letters,
+        "type_size": _type_size,
         "quoted": _quoted,
         "widest": _widest,
+        "narrowest": narrowest,
     }
     environment.filters |= helpers  # pyright: ignore
     return environment

@@ -14,6 +14,7 @@ from ..interpreter.running import Member, World
 from ..interpreter.running.stories import sample
 from ..interpreter.wording import article, capital, is_plural, join, sentence, time_in_words
 from .model import Block, Heading, Paragraph, StatBlock, Table, Text, plain, words
+from .pieces import narrowed
 from .voice import PageVoice, spans
 
 _LONG_TABLE = 12
@@ -197,7 +198,7 @@ class ValueWriter:
         return [
             *title,
             *before,
-            Table(header, tuple(rows), align),
+            *narrowed(Table(header, tuple(rows), align)),
             *(block for block in described if not isinstance(block, Paragraph)),
         ]
 

@@ -5,7 +5,7 @@
 {% macro heading(it) %}head({{ it.level }}, {{ it.text }}, {{ it.anchor }}, {{ it.tag }}){% endmacro %}
 {% macro paragraph(it) %}para({{ it.style }}, {{ it.leads }}, {{ list(it.anchors | select) }}, {{ text(it.text) }}){% endmacro %}
 {% macro bullets(it) %}bullets({{ it.start }}, {% for item in it.items %}{{ inside(item) }}, {% endfor %}){% endmacro %}
-{% macro table(it) %}rows({{ it.align }}, {{ list(it.header) }}, {{ it | letters }}, {{ list(it | widest) }}, {% for row in it.rows %}{% for cell in row %}{{ text(cell) }}, {% endfor %}{% endfor %}){% endmacro %}
+{% macro table(it) %}rows({{ it.align }}, {{ list(it.header) }}, {{ it | letters }}, {{ list(it | widest) }}, {{ list(it | narrowest) }}, {% for row in it.rows %}{% for cell in row %}{{ text(cell) }}, {% endfor %}{% endfor %}){% endmacro %}
 {% macro callout(it) %}callout({{ it.sort }}, {{ it.title }}, {{ it | letters }}, {{ inside(it.blocks) }}){% endmacro %}
 {% macro statblock(it) %}statblock({{ it.title }}, {{ it.subtitle }}, {{ it.anchor }}, {{ it | letters }}, ({% for stat in it.stats %}{{ list(stat) }}, {% endfor %}), {{ inside(it.blocks) }}){% endmacro %}
 {% macro chart(it) %}chart({{ it.title }}, {% for bar in it.bars %}({{ bar.label }}, {{ bar.lengths[0] }}, {{ bar.values[0] }}), {% endfor %}){% endmacro %}

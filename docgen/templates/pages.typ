@@ -48,7 +48,7 @@
 #v(0.6em)
 #columns(2, gutter: 7mm)[
 {% for block in part.blocks %}
-#mark({{ number }}, {{ loop.index0 }}, {{ not loop.first and loop.previtem | block_name != "heading" and not loop.previtem.leads | default(false) }})
+#mark({{ number }}, {{ loop.index0 }}, {{ not loop.first and loop.previtem | block_name != "heading" and not loop.previtem.leads | default(false) and block.style | default("") != "small" }})
 #{{ blocks.block(block) }}
 {% endfor %}
 #block(height: 0pt, spacing: 0pt, mark({{ number }}, -1, false))

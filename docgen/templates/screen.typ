@@ -72,7 +72,8 @@
   block(height: 8mm, below: 2mm, width: 100%, stroke: (bottom: 1.2pt + gold),
     { text(if name.len() > 60 { 9pt } else { 19pt }, accent, smallcaps(name)); h(1fr); text(10pt, soft, emph(subtitle)) })
   if chosen == none {
-    text(if large { 11pt } else { 7.5pt }, columns(if large { 3 } else { 4 }, gutter: gutter, units.map(unit => block(spacing: 0.9em, unit)).join()))
+    text(if large { 11pt } else { 7.5pt }, columns(if large { 3 } else { 4 }, gutter: gutter, units.map(unit => layout(room => block(
+      spacing: 0.9em, breakable: measure(unit, width: room.width).height > height / 2, unit))).join()))
   } else {
     let (size, across, columns) = chosen
     text(size, grid(columns: (1fr,) * across, column-gutter: gutter,

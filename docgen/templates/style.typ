@@ -37,7 +37,7 @@
 
 #let para(style, leads, anchors, body) = block(sticky: leads, spacing: if style == "term" { 0.62em } else { 0.72em }, {
   anchors.map(spot).join()
-  if style == "meta" { text(0.9em, soft, par(body)) }
+  if style == "meta" { show regex("[0-9]+ [A-Z][A-Za-z]*"): box; text(0.9em, soft, par(body)) }
   else if style == "small" { text(if large { 0.75em } else { 0.68em }, soft, par(leading: 0.4em, body)) }
   else if style == "term" { par(hanging-indent: 0.9em, body) }
   else { par(body) }
@@ -45,22 +45,34 @@
 
 #let bullets(start, ..items) = if start == none { list(..items) } else { enum(start: start, ..items) }
 
-#let rows(aligns, header, letters, widest, ..cells) = {
+#let rows(aligns, header, letters, widest, narrowest, ..cells) = {
   let kinds = aligns.clusters()
   let count = calc.div-euclid(cells.pos().len(), kinds.len())
   let first = if header == () { 0 } else { 1 }
-  block(breakable: count > 18 or letters > 1400, above: if header == () { 0pt } else { 0.7em }, below: if on-cards { 0pt } else { 0.9em }, text(if kinds.len() > 7 { 0.78em } else { 0.92em }, table(
-    // A column that fits its text would crush the others if that text were long.
-    columns: kinds.enumerate().map(((at, kind)) => if upper(kind) != kind or (at == 0 and kinds.len() > 4) {
-      if widest.at(at) > 24 { 2fr } else { auto }
-    } else if kind == "C" { 1fr } else { 3fr }),
+  let set-in(widths) = table(
+    columns: widths,
     align: (x, y) => (l: left, c: center, r: right).at(lower(kinds.at(x))) + (if y < first { bottom } else { top }),
     inset: (x: 0.4em, y: 0.3em),
     stroke: (x, y) => if y < first { (bottom: 0.6pt + gold) } else if ink { (bottom: 0.2pt) },
     fill: (x, y) => if y >= first and calc.even(y - first) { tint(stripe) },
     ..if header != () { (table.header(..header.map(name => text(fill: accent, strong(name)))),) },
     ..cells,
-  )))
+  )
+  // A column that fits its text would crush the others if that text were long.
+  let widths = kinds.enumerate().map(((at, kind)) => if upper(kind) != kind or (at == 0 and kinds.len() > 4) {
+    if widest.at(at) > 24 { 2fr } else { auto }
+  } else if kind == "C" { 1fr } else { 3fr })
+  block(breakable: count > 18 or letters > 1400, above: if header == () { 0pt } else { 0.7em }, below: if on-cards { 0pt } else { 0.9em }, text(0.92em,
+    if kinds.len() < 3 or narrowest.sum() < 22 { set-in(widths) } else {
+      // A crowded table shares its width by its longest words, and shrinks until they fit.
+      layout(room => {
+        let spare = room.width / (narrowest.sum() * 0.5 * text.size)
+        let has-long-heads = kinds.zip(narrowest).any(((kind, needs)) => kind == "C" and needs > 7)
+        if spare > 1.5 or (spare > 1 and not has-long-heads) { set-in(widths) } else {
+          text(calc.min(spare, 1) * 1em, set-in(narrowest.map(needs => needs * 1fr)))
+        }
+      })
+    }))
 }
 
 #let callout(sort, title, letters, body) = block(
