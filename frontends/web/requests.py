@@ -16,12 +16,16 @@ def asked(key: str, sort: type, default: Any = _REQUIRED) -> Any:
     value: Any = body.get(key) if hasattr(body, "get") else None
     if value is None and default is not _REQUIRED:
         return default
-    fits = sort is value.__class__
-    if not fits or (
-        sort in (dict, list) and any(hasattr(each, "get") for each in (value.values() if sort is dict else value))
-    ):
+    if not _fits(value, sort):
         abort(400, f'"{key}" is missing, or of the wrong sort.')
     return value
+
+
+def _fits(value: Any, sort: type) -> bool:
+    if sort is not value.__class__:
+        return False
+    parts: Any = value.values() if sort is dict else value if sort is list else ()
+    return not any(isinstance(each, dict) for each in parts)
 
 
 def asked_names(key: str) -> dict[str, str]:

@@ -269,7 +269,7 @@ def test_axe_finds_nothing_in_any_view_or_dialog(page, scheme, width):
     def audit(name, ready):
         expect(ready.first).to_be_visible()
         page.evaluate(f"window.axe || (() => {{ {Axe().axe_script} }}).call(window)")
-        # The handout in its frame is left to its own tests.
+        # No script runs in the handout's frame, so axe cannot look there.
         faults = page.evaluate("axe.run({ iframes: false, resultTypes: ['violations'] }).then(all => all.violations)")
         found.update({(name, each["id"]): [node["html"] for node in each["nodes"][:2]] for each in faults})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
@@ -288,6 +288,11 @@ def test_axe_finds_nothing_in_any_view_or_dialog(page, scheme, width):
     expect(newest(page)).to_contain_text("Take Cover")
     audit("table", page.get_by_text("55%"))
     audit_dialog("Status Check", "Succeed 55%")
+    button(page, "Status Check").click()
+    answer(page, {"Type in real dice": True})
+    page.keyboard.press("Enter")
+    audit("real dice", page.get_by_label("Roll a d20"))
+    page.keyboard.press("Escape")
     audit_dialog("Rally Entourage", "Dispersed is no")
     audit_dialog("AC 28", "from Cover")
     audit_dialog("Effect on Ada", "How long")
@@ -445,6 +450,10 @@ def test_unsaved_text_survives_a_reload_and_another_tab(page):
     page.reload()
     expect(text).to_have_value(VARIANT + "> Mine.\n")
     expect(button(page, "Keep mine")).to_be_visible()
+
+    other.get_by_label("Rule file").fill(VARIANT + "> A third.\n")
+    page.reload()
+    expect(text).to_have_value(VARIANT + "> Mine.\n")
 
 
 def test_slow_odds_do_not_hold_up_an_action(page):

@@ -59,11 +59,13 @@ export function workbench(page, file) {
   const preview = latest(async (isStale) => {
     const sent = text.area.value;
     const reply = await ask("rules/preview", { file, text: sent, document: documents.value }).catch((mistake) => ({ problems: [{ message: mistake.message, hint: "", severity: "error" }] }));
-    if (isStale()) return;
     const failures = (reply.examples ?? []).flatMap((each) => each.failure ?? []);
     const found = [...reply.problems, ...failures];
-    text.mark(found.filter((each) => each.here).map((each) => each.line));
-    fill(problems, found.length ? found.map(problem) : el("p.fine", {}, "No mistakes."));
+    // Once the text has moved on its mistakes are out of date, but its handout may be the last good one.
+    if (!isStale()) {
+      text.mark(found.filter((each) => each.here).map((each) => each.line));
+      fill(problems, found.length ? found.map(problem) : el("p.fine", {}, "No mistakes."));
+    }
     if (!reply.html) return;
     Object.assign(state, { good: sent, uses: reply.uses, failed: failures.length });
     showHandout(reply.html);
@@ -147,13 +149,16 @@ export function workbench(page, file) {
 
   const onKey = (event) => (event.ctrlKey || event.metaKey) && event.key === "s" && (event.preventDefault(), state.saved?.bundled || save());
   addEventListener("keydown", onKey);
+  // Another tab may have left its own draft since this one was typed in.
+  const keepOwnDraft = () => isDirty() && keepDraft();
+  addEventListener("pagehide", keepOwnDraft);
   showTools();
   start().catch((mistake) => tell(mistake.message));
   const stop = follow(
     () => ({ file, uses: state.uses }),
     (version, othersChanged) => (state.saved && version !== state.saved.version ? reread() : othersChanged && preview()),
   );
-  return () => (stop(), removeEventListener("keydown", onKey));
+  return () => (stop(), keepOwnDraft(), removeEventListener("keydown", onKey), removeEventListener("pagehide", keepOwnDraft));
 }
 
 function chart({ title, bars, series }) {
