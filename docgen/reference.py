@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import takewhile
 
 from ..grammar import RetinueError, lines
@@ -41,6 +42,18 @@ from .voice import OURS, PageVoice
 _ODDS_SECONDS = 30
 
 
+@lru_cache(maxsize=4)
+def _contents(ruleset: Ruleset) -> tuple[list[tuple[Item, Kind | None]], set[Action]]:
+    """Each item with its kind, and the procedures that are only there to be extended. Many sheets share these."""
+    items = [pair for section in ruleset.sections for pair in section.items]
+    rules = [item for item, _ in items if isinstance(item, Action | Handler)]
+    calls = (step for each in rules for step in s.all_steps(each.steps) if isinstance(step, s.Call))
+    called = {action.root for call in calls for action in call.actions}
+    actions = [each for each in rules if isinstance(each, Action)]
+    extended = {each.parent for each in actions}
+    return items, {each for each in actions if not each.public and each.name in extended and each.root not in called}
+
+
 class Book:
     """Lays out the items of one ruleset. With `terse`, only the mechanics: no prose, rulings or examples."""
 
@@ -57,19 +70,7 @@ class Book:
         self.charts = charts
         self.voice = voice or PageVoice(ruleset)
         self.values, self.writer = ValueWriter(self.voice, self.describe), RuleWriter(self.voice, self.describe)
-        self.items = [pair for section in ruleset.sections for pair in section.items]
-        actions = [item for item, _ in self.items if isinstance(item, Action | Handler)]
-        called = {
-            action.root
-            for each in actions
-            for step in s.all_steps(each.steps)
-            if isinstance(step, s.Call)
-            for action in step.actions
-        }
-        extended = {each.parent for each in actions if isinstance(each, Action)}
-        self.only_extended = {
-            a for a in actions if isinstance(a, Action) and not a.public and a.name in extended and a.root not in called
-        }
+        self.items, self.only_extended = _contents(ruleset)
 
     def describe(self, passage: Passage) -> list[Block]:
         return [] if self.terse and passage.sort != "gm note" else passage_blocks(self.voice, passage, self.gm)

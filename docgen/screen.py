@@ -16,7 +16,7 @@ def screen(rules: Rules, gm: bool) -> Document:
 def footer(books: list[Book]) -> str:
     notes = [f"{OURS} marks what is ours, and not in the original rules."] * any(book.voice.marked for book in books)
     notes += ["The reference has the credits and any licence."] * any(
-        book.passages("credit") or book.passages("licence") for book in books
+        book.passages("credit") or book.passages("licence") for book in {book.ruleset: book for book in books}.values()
     )
     return " ".join(notes)
 

@@ -1,6 +1,7 @@
 """A member's sheet, with their own numbers and chances; or a blank one for a kind."""
 
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from ..grammar import RetinueError
@@ -74,6 +75,7 @@ class SheetVoice(PageVoice):
         return super().evaluate(expr) if all(self.frame.me.kind.is_a(kind) for kind in kinds) else None
 
 
+@lru_cache(maxsize=4)
 def changing_values(ruleset: Ruleset) -> set[Definition]:
     """The values that the rules change in play, and those that rest on them."""
     found: set[Definition] = set()
@@ -88,12 +90,22 @@ def changing_values(ruleset: Ruleset) -> set[Definition]:
     return found
 
 
+@lru_cache(maxsize=4)
+def _modifiers(ruleset: Ruleset) -> dict[Kind | None, list[Modifier]]:
+    owned: dict[Kind | None, list[Modifier]] = {}
+    for item, owner in (pair for section in ruleset.sections for pair in section.items):
+        if isinstance(item, Modifier):
+            owned.setdefault(owner, []).append(item)
+    return owned
+
+
 def sheets(rules: Rules, gm: bool, game: Game | None, only: str | None) -> Document:
     """For one member or kind; or else for every member of the game, or every kind that no other extends."""
     books: list[Book] = []
     parts: list[Part] = []
     kinds = [kind for kind in rules.kinds.values() if not kind.preset]
-    leaves = [kind for kind in kinds if not any(other.parent is kind for other in kinds)]
+    parents = {kind.parent for kind in kinds}
+    leaves = [kind for kind in kinds if kind not in parents]
     subjects: list[Member | Kind] = (
         list(game.world) if game and game.world.members else [kind for kind in leaves if kind.actions] or list(leaves)
     )
@@ -182,7 +194,7 @@ def _sheet(book: Book, kind: Kind, game: Game | None, world: World | None, membe
 def _notes(book: Book, kind: Kind, entries: list[Entry], blank: bool) -> list[Block]:
     """What the values mean; and on a blank sheet, how to work them out."""
     values = book.values if blank else Book(book.rules, book.ruleset, book.gm).values
-    modifiers = [item for item, owner in book.items if isinstance(item, Modifier) and kind.is_a(owner)]
+    modifiers = [item for owner in reversed(list(kind.lineage())) for item in _modifiers(book.ruleset).get(owner, ())]
     notes: list[Block] = [block for block in values.described(kind) if kind.preset]
     for entry in entries:
         described = entry if entry.passages or not entry.replaces else entry.root

@@ -1,7 +1,7 @@
 """Where faces come from. A source is asked for a whole pool at a time."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from random import Random
 from typing import Any, Protocol
 
@@ -16,12 +16,16 @@ class DiceSource(Protocol):
 class OpenSum:
     """What a source that weighs odds gives as a total: dice that are not decided until their value matters.
 
-    It can be added, subtracted and negated. Anything else needs `pick`, which tries each value in turn.
+    It can be added, subtracted, negated and `combined`. Anything else needs `pick`, which tries each value in turn.
     """
 
     __slots__ = ()
 
     def pick(self) -> int:
+        raise NotImplementedError
+
+    def combined(self, operation: Callable[[Any, Any], Any], other: Any) -> Any:
+        """The product, the larger or the smaller of this and a number or another OpenSum."""
         raise NotImplementedError
 
     def pick_for_roll(self, step: Any, total: Any, target: Any, natural: int | None) -> tuple[int, int]:

@@ -79,6 +79,9 @@ class _Swapper:
     def __init__(self, document: Document, folder: FilePath, old: State | None, rules: Rules, plan: SwapPlan) -> None:
         self.original = self.document = document
         self.folder, self.old, self.rules, self.plan = folder, old, rules, plan
+        self.kinds: dict[str, list[Kind]] = {}
+        for kind in rules.kinds.values():
+            self.kinds.setdefault(kind.key, []).append(kind)
         self.revisions: list[Revision] = []
         self.proposals: list[Proposal] = []
         self.used: set[str] = set()
@@ -120,13 +123,10 @@ class _Swapper:
     def new_kind(self, body: Node, system: str | None) -> Kind | None:
         """The kind that a member is under the new rules, if they hold its system. None for `system` matches any."""
         written = fold(((kind := body.get("kind")) and kind.text) or "")
-        for each in self.rules.kinds.values():
-            named = written in (each.key, fold(f"{each.name} of {each.ruleset.title}")) or written.startswith(
-                each.key + "of"
-            )
-            if named and (system is None or fold(system) == fold(each.ruleset.system)):
-                return each
-        return None
+        # "Hero of Sagas" may have become "Hero of Grim Sagas".
+        keys = [written, *(written[: match.start()] for match in re.finditer("of", written))]
+        named = (kind for key in keys for kind in self.kinds.get(key, ()))
+        return next((kind for kind in named if system is None or fold(system) == fold(kind.ruleset.system)), None)
 
     def change_systems(self) -> None:
         """Set aside the members of kinds that the new rules lack, and bring back those of kinds that they have."""

@@ -1,9 +1,12 @@
 """Whole-number distributions as polynomials, packed into big integers so that Python multiplies them in C."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from itertools import accumulate, pairwise
 from math import comb, lcm
+from operator import mul
 from typing import NamedTuple, TypeVar
 
+from ...grammar import limits
 from .budget import Budget, TooLarge
 
 Key = TypeVar("Key")
@@ -22,6 +25,9 @@ class Counts(NamedTuple):
     def table(self, shift: int = 0) -> dict[int, int]:
         lowest = self.lowest + shift
         return {lowest + index: weight for index, weight in enumerate(self.weights) if weight}
+
+    def shifted(self, by: int) -> "Counts":
+        return Counts(self.lowest + by, self.weights, self.total)
 
     def negated(self) -> "Counts":
         return Counts(1 - self.lowest - len(self.weights), self.weights[::-1], self.total)
@@ -77,6 +83,34 @@ def add(first: Counts, second: Counts, budget: Budget) -> Counts:
     budget.check(_multiplying(width * len(first.weights), width * len(second.weights)))
     product = _pack(first.weights, width) * _pack(second.weights, width)
     return Counts(first.lowest + second.lowest, _unpack(product, width, length), total)
+
+
+def combine(operation: Callable[[int, int], int], first: Counts, second: Counts, budget: Budget) -> Counts | None:
+    """The larger, the smaller or the product of two rolls. None if its values are too scattered to list."""
+    ends = [(each.lowest, each.lowest + len(each.weights) - 1) for each in (first, second)]
+    corners = [operation(a, b) for a in ends[0] for b in ends[1]]
+    lowest, highest, pairs = min(corners), max(corners), len(first.weights) * len(second.weights)
+    if highest - lowest > min(8 * pairs, _MOST_BYTES // 16) or max(-lowest, highest) >= limits.LARGEST:
+        return None
+    total = first.total * second.total
+    if operation is min:
+        larger = combine(max, first.negated(), second.negated(), budget)
+        return larger and larger.negated()
+    if operation is max:
+        # The larger is at most a value when both are.
+        a, b = (_at_most(each, lowest, highest) for each in (first, second))
+        return Counts(lowest, [high - low for low, high in pairwise([0, *map(mul, a, b)])], total)
+    budget.check(pairs * (1e-7 + _multiplying(total.bit_length() / 16, total.bit_length() / 16)))
+    weights, others = [0] * (highest - lowest + 1), list(second.table().items())
+    for value, weight in first.table().items():
+        for other, ways in others:
+            weights[value * other - lowest] += weight * ways
+    return Counts(lowest, weights, total)
+
+
+def _at_most(counts: Counts, lowest: int, highest: int) -> list[int]:
+    sums = list(accumulate(counts.weights))
+    return [sums[min(value - counts.lowest, len(sums) - 1)] for value in range(lowest, highest + 1)]
 
 
 def repeat(die: Counts, times: int, budget: Budget) -> Counts:

@@ -14,12 +14,13 @@ from ..running import Frame, World
 from ..running.formulas import Code, compile_formula
 from ..running.rolls import judge
 from .budget import Budget
-from .counts import Counts, Weighted, add, merged
+from .counts import Counts, Weighted, add, combine, merged
 from .pools import cut_off, depth_for, kept_sets, pool_counts
 
 Result = TypeVar("Result", bound=Hashable)
 Choices = tuple[list[tuple[Any, int]], int]
-Shape = tuple[tuple[int, Pool], ...]
+# Signed pools. What two of these were `combined` into stands in one as a key to its counts.
+Shape = tuple[tuple[int, Any], ...]
 
 
 class _Undecided:
@@ -27,7 +28,7 @@ class _Undecided:
 
     __slots__ = ("pool", "value")
 
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Hashable) -> None:
         self.pool = pool
         self.value: int | None = None
 
@@ -69,6 +70,17 @@ class Spread(OpenSum):
         if len(undecided) == 1:
             undecided[0][1].value = undecided[0][0] * value
         return fixed + value
+
+    def combined(self, operation: Callable[[Any, Any], Any], other: Any) -> Any:
+        explorer, sides = self.explorer, (self.split(), other.split() if isinstance(other, Spread) else ((), other))
+        if not explorer.naturals and all(type(fixed) is int for _, fixed in sides):
+            shape = ((1, (operation, sides)),)
+            if shape not in explorer.known:
+                first, second = (explorer.counts(part).shifted(fixed) for part, fixed in sides)
+                explorer.known[shape] = combine(operation, first, second, explorer.budget)
+            if explorer.known[shape]:
+                return Spread(explorer, ((1, _Undecided((operation, sides))),), 0)
+        return operation(self.pick(), other.pick() if isinstance(other, Spread) else other)
 
     def pick_for_roll(self, step: Any, total: Any, target: Any, natural: int | None) -> tuple[int, int]:
         explorer = self.explorer
@@ -168,9 +180,8 @@ class Explorer:
         if shape not in self.known:
             total: Counts | None = None
             for sign, pool in shape:
-                counts = (
-                    self.counts(((1, pool),)) if len(shape) > 1 else pool_counts(pool, self._depth(pool), self.budget)
-                )
+                alone = ((1, pool),)
+                counts = pool_counts(pool, self._depth(pool), self.budget) if shape == alone else self.counts(alone)
                 counts = counts if sign > 0 else counts.negated()
                 total = add(total, counts, self.budget) if total else counts
             self.known[shape] = total or Counts(0, [1], 1)

@@ -25,6 +25,7 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "at most": operator.le,
     "includes": operator.contains,
 }
+_OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {"*": operator.mul, "minimum": max, "maximum": min}
 _FAR = 10 * limits.LARGEST
 
 
@@ -233,14 +234,19 @@ def _sum(expr: e.Sum) -> Code:
 
 
 def _arithmetic(expr: e.Arithmetic) -> Code:
-    left, right = compile_formula(expr.left), compile_formula(expr.right)
-
     if expr.operator == "/":
-        return lambda frame: bounded(Fraction(left(frame), right(frame) or _by_zero(expr)), expr.span)
-    if expr.operator == "*":
-        return lambda frame: bounded(left(frame) * right(frame), expr.span)
-    pick = max if expr.operator == "minimum" else min
-    return lambda frame: pick(left(frame), right(frame))
+        above, below = compile_formula(expr.left), compile_formula(expr.right)
+        return lambda frame: bounded(Fraction(above(frame), below(frame) or _by_zero(expr)), expr.span)
+    left, right, operation = compile_addend(expr.left), compile_addend(expr.right), _OPERATIONS[expr.operator]
+
+    def arithmetic(frame: Frame) -> Any:
+        first, second = left(frame), right(frame)
+        if isinstance(second, OpenSum):
+            first, second = second, first
+        result = first.combined(operation, second) if isinstance(first, OpenSum) else operation(first, second)
+        return result if type(result) is int and abs(result) < limits.LARGEST else bounded(result, expr.span)
+
+    return arithmetic
 
 
 def _by_zero(division: e.Arithmetic) -> NoReturn:

@@ -141,7 +141,7 @@ class StepVoice(Voice):
             case s.Call():
                 return self._call(step)
             case s.Telling():
-                return f"next comes {self.term(step.event)}" + (f" for {self.who(step.who)}" if step.who else "")
+                return f"the GM calls {self.term(step.event)}" + (f" for {self.who(step.who)}" if step.who else "")
             case lines.Say():
                 return self._continuing(self.text(step.text)) if step.text else "nothing happens"
             case s.Waiting():

@@ -126,7 +126,7 @@ def compare(case, goal, at_least=0.0):
 def main():
     for case in LARGE:
         compare(case, 10)
-    imports = "from retinue.interpreter import dice_odds, scenario_odds"
+    imports = "import hashlib; from retinue.interpreter import dice_odds, layering, scenario_odds"
     work = f"odds = scenario_odds({str(CASES / 'duel.rules')!r}, 'To the death')"
     seconds, answer = cold(imports, work, "str(odds.measures['Red Wins'].chance(True))")
     theirs, expected = cold(DYCE, REWORKED_DUEL, "str(answer)")
