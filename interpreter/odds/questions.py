@@ -25,7 +25,7 @@ from .results import Odds, Sweep
 from .scenarios import exact_scenario, measured
 from .slicing import Slice
 
-_SWEEP_SECONDS = 7.0
+_SWEEP_SECONDS = 8.0
 
 
 def action_odds(

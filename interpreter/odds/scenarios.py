@@ -26,6 +26,7 @@ from .states import States
 
 Chances = Weighted[int]
 Parts = dict[int, dict[int, int]]
+_MOST_STATES = 1_000_000
 _NOTHING: Chances = ({}, 1)
 
 
@@ -149,6 +150,8 @@ class _Run:
             for change, ways in found[0]:
                 change += state
                 part[change] = get(change, 0) + weight * ways
+            if len(part) > _MOST_STATES:
+                raise TooLarge
             if len(part) > 1000:
                 self.budget.check()
         return merged(parts) if parts else chances

@@ -33,11 +33,11 @@ def main():
             report(what, f"{taken:.0f} ms", f"{milliseconds} ms", taken <= milliseconds)
 
         def act(system):
-            assert post("do", file=f"{system}.yaml", force=True, **ACTIONS[system])["lines"]
+            assert post("game/do", file=f"{system}.yaml", force=True, **ACTIONS[system])["lines"]
 
         def preview(system):
             text = f'ruleset "Mine"\nextends "{system}"\n> Draft {next(edits)}.\n'
-            assert "Draft" in post("preview", file=f"{system}-mine.rules", text=text)["html"]
+            assert "Draft" in post("rules/preview", file=f"{system}-mine.rules", text=text)["html"]
 
         for system in ACTIONS:
             create(system, f"{system}.yaml")
@@ -45,7 +45,7 @@ def main():
             within(f"{system}: an action", lambda system=system: act(system), 50)
             within(f"{system}: an edit previewed", lambda system=system: preview(system), 300)
         text = 'extends "minions"'
-        slow = threads.submit(post, "chart", file="minions-mine.rules", text=text, scenario="Squad against squad")
+        slow = threads.submit(post, "rules/chart", file="minions-mine.rules", text=text, scenario="Squad against squad")
         within("An action, while slow odds run", lambda: act("leadership"), 50)
         assert not slow.done()
         slow.result()

@@ -21,6 +21,7 @@ def main():
             CHROMIUM,
             "--headless",
             "--no-sandbox",
+            "--user-data-dir=profile",
             *QUIET,
             "--print-to-pdf=theirs.pdf",
             Path("page.html").resolve().as_uri(),
