@@ -173,6 +173,7 @@ def keep_first(faces: list[tuple[int, int]], size: int, keep: int, budget: Budge
     )
     bits = 8 * width
     placed = [1] + [0] * (keep - 1)
+    choices: dict[tuple[int, int], list[int]] = {}
     result, floor = 0, scores[0]
     for score, weight in faces:
         budget.check()
@@ -185,11 +186,13 @@ def keep_first(faces: list[tuple[int, int]], size: int, keep: int, budget: Budge
             if not (sums := placed[count]):
                 continue
             left, needed = size - count, keep - count
-            ways, short_of_needed = 1, 1
-            for more in range(1, needed):
-                ways = comb(left, more) * weight**more
+            if (left, weight) not in choices:
+                choices[left, weight] = [comb(left, more) * weight**more for more in range(1, needed)]
+            short_of_needed = 1
+            for at, ways in enumerate(choices[left, weight], count + 1):
                 short_of_needed = short_of_needed * rest + ways
-                placed[count + more] += sums * ways << (shift * more) if shift else sums * ways
+                if rest:
+                    placed[at] += sums * ways << (shift * (at - count))
             enough = (weight + rest) ** left - short_of_needed * rest ** (left - needed + 1)
             finished += sums * enough << (shift * needed) if shift else sums * enough
         result += finished << (bits * keep * (floor - least))

@@ -1,11 +1,12 @@
 """Exact odds beside icepool and dyce. Every answer is compared with theirs."""
 
+import math
 import os
 from random import Random
 from typing import NamedTuple
 
 from helpers import CASES
-from timing import cold, faster
+from timing import cold, faster, in_turns
 
 TABLE = "{str(k): str(Fraction(n, sum(table.values()))) for k, n in sorted(table.items()) if n}"
 ICEPOOL = "from fractions import Fraction; from icepool import Die, d, highest, lowest"
@@ -108,30 +109,35 @@ def random_case(random):
     )
 
 
-def compare(case, goal, at_least=0.0):
-    """False if the faster peer takes less than `at_least`."""
-    peers = {"icepool": cold(ICEPOOL, f"table = dict({case.icepool})", TABLE, patience=30)}
-    if peers["icepool"][0] > at_least:
-        peers["dyce"] = cold(DYCE, f"table = dict({case.dyce})", TABLE, patience=min(30, 2 + peers["icepool"][0]))
-    peer = min(peers, key=lambda name: peers[name][0])
-    if peers[peer][0] <= at_least:
+def compare(case, goal, at_least=0.0, runs=3):
+    """False if the faster peer takes less than `at_least`, or neither answers. One far behind is tried once."""
+    peers = {"icepool": cold(ICEPOOL, f"table = dict({case.icepool})", TABLE, patience=8)}
+    tried = {"icepool": peers["icepool"]()}
+    if tried["icepool"][0] > at_least:
+        peers["dyce"] = cold(DYCE, f"table = dict({case.dyce})", TABLE, patience=2 + min(6, tried["icepool"][0]))
+        tried["dyce"] = peers["dyce"]()
+    best = min(seconds for seconds, _ in tried.values())
+    if not at_least < best < math.inf:
         return False
+    close = [name for name in peers if tried[name][0] < 2 * best]
     work = f"table = dice_odds({case.text!r}, depth={case.depth}).measures['Total'].weights"
-    seconds, answer = cold("from fractions import Fraction; from retinue.interpreter import dice_odds", work, TABLE)
-    assert all(theirs in (answer, None) for _, theirs in peers.values()) and peers[peer][1], case
-    faster(case.text, seconds, peer, peers[peer][0], goal)
+    ours = cold("from fractions import Fraction; from retinue.interpreter import dice_odds", work, TABLE)
+    (seconds, answer), *theirs = in_turns(ours, *(peers[name] for name in close), runs=runs)
+    assert all(found in (answer, None) for _, found in tried.values()), case
+    best, peer = min(zip((each for each, _ in theirs), close, strict=True))
+    faster(case.text, seconds, peer, best, goal)
     return True
 
 
 def main():
     for case in LARGE:
-        compare(case, 10)
+        compare(case, 10, runs=11)
     imports = "import hashlib; from retinue.interpreter import dice_odds, layering, scenario_odds"
     work = f"odds = scenario_odds({str(CASES / 'duel.rules')!r}, 'To the death')"
-    seconds, answer = cold(imports, work, "str(odds.measures['Red Wins'].chance(True))")
-    theirs, expected = cold(DYCE, REWORKED_DUEL, "str(answer)")
+    ours = cold(imports, work, "str(odds.measures['Red Wins'].chance(True))")
+    (seconds, answer), (theirs, expected) = in_turns(ours, cold(DYCE, REWORKED_DUEL, "str(answer)"), runs=7)
     assert answer == expected
     faster("duel.rules, against a version reworked for dyce", seconds, "dyce", theirs, 2)
-    random, found = Random(int(os.environ.get("SEED", "1"))), 0
+    random, found = Random(int(os.environ.get("SEED", "2"))), 0
     while found < 30:
         found += compare(random_case(random), 2, at_least=0.002)

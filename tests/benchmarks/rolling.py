@@ -5,7 +5,7 @@ import sys
 import venv
 from pathlib import Path
 
-from timing import cold, faster
+from timing import cold, faster, in_turns
 
 ROLLS = 20_000
 
@@ -16,7 +16,10 @@ def main():
     subprocess.run([python, "-m", "pip", "install", "--quiet", "d20"], check=True, capture_output=True)
     for text in ("1d20+5", "8d6", "4d6kh3"):
         work, mean = f"totals = [roll({text!r}).total for _ in range({ROLLS})]", "sum(totals) / len(totals)"
-        ours, our_mean = cold("from retinue.interpreter import dice_odds, roll", work, mean, runs=5)
-        theirs, their_mean = cold("from d20 import roll", work, mean, python, runs=5)
+        (ours, our_mean), (theirs, their_mean) = in_turns(
+            cold("from retinue.interpreter import dice_odds, roll", work, mean),
+            cold("from d20 import roll", work, mean, python),
+            runs=9,
+        )
         assert abs(our_mean - their_mean) < 0.4
         faster(f"{ROLLS:,} rolls of {text}", ours, "d20", theirs, 3)

@@ -17,7 +17,7 @@ BILLION = """
 
 
 def weigh(what, question):
-    seconds, (sweep, exact, megabytes) = cold(IMPORTS, f"odds = {question}", FACTS, runs=1, patience=60)
+    seconds, (sweep, exact, megabytes) = cold(IMPORTS, f"odds = {question}", FACTS)()
     limit = 2 if exact and not sweep else 10
     figure = f"{seconds:5.2f} s, {megabytes} MB, {'exact' if exact else 'estimated'}"
     report(what, figure, f"{limit} s and 300 MB", seconds <= limit and megabytes < 300)

@@ -30,18 +30,25 @@ def side_by_side(*works, runs=9):
     return [median(times) for times in zip(*([timed(work) for work in works] for _ in range(runs)), strict=True)]
 
 
-def cold(imports, work, answer, python=sys.executable, runs=3, patience=10):
-    """The median time of some code in fresh processes with empty caches, imports aside, and its answer."""
-    results = []
-    for _ in range(runs):
+def cold(imports, work, answer, python=sys.executable, patience=60):
+    """Gives a function that times some code in a fresh process with empty caches, imports aside, with its answer."""
+
+    def run():
         with tempfile.TemporaryDirectory() as cache:
             code, environment = _COLD.format(imports=imports, work=work, answer=answer), {"RETINUE_CACHE": cache}
             try:
                 output = subprocess.check_output([python, "-c", code], timeout=patience, env=os.environ | environment)
             except subprocess.TimeoutExpired:
                 return math.inf, None
-        results.append(json.loads(output))
-    return median(seconds for seconds, _ in results), results[0][1]
+        return json.loads(output)
+
+    return run
+
+
+def in_turns(*colds, runs=5):
+    """The median time and the answer of each."""
+    results = zip(*([each() for each in colds] for _ in range(runs)), strict=True)
+    return [(median(seconds for seconds, _ in each), each[0][1]) for each in results]
 
 
 def command(line, **environment):
