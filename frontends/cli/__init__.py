@@ -10,8 +10,9 @@ __all__ = ["cli", "main"]
 
 
 def main() -> None:
-    # Nearly all that a command makes is kept to its end, so looking for garbage often is time lost.
-    gc.set_threshold(100_000)
+    # Unless it may run for long, a command keeps nearly all that it makes, so looking for garbage is time lost.
+    if {"serve", "odds", "--watch"}.isdisjoint(sys.argv):
+        gc.disable()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows would otherwise write pipes and files in a code page that lacks most letters.

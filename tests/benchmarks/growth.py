@@ -36,7 +36,7 @@ COMMANDS = [
     "print {rules} --as cards -o out.md",
     "print {rules} --as screen -o out.html",
     "print {game} --as sheet -o out.html",
-    "diff {variant}",
+    "diff {rules} {variant}",
     "show {game}",
     "do {game} M0 strike-p0 Target=M0",
     "wait {game} 1 day",
