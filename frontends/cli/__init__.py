@@ -10,9 +10,8 @@ __all__ = ["cli", "main"]
 
 
 def main() -> None:
-    # Unless it may run for long, a command keeps nearly all that it makes, so looking for garbage is time lost.
-    if {"serve", "odds", "--watch"}.isdisjoint(sys.argv):
-        gc.disable()
+    # A command keeps nearly all that it makes, so only those that may run for long look for garbage, and seldom.
+    gc.set_threshold(0 if {"serve", "odds", "--watch"}.isdisjoint(sys.argv) else 200_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows would otherwise write pipes and files in a code page that lacks most letters.
