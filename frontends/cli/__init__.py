@@ -1,5 +1,6 @@
 """The `retinue` command. It is thin: whatever it does, `retinue.interpreter` and `retinue.docgen` do."""
 
+import atexit
 import gc
 import io
 import sys
@@ -12,6 +13,7 @@ __all__ = ["cli", "main"]
 def main() -> None:
     # A command keeps nearly all that it makes, so only those that may run for long look for garbage, and seldom.
     gc.set_threshold(0 if {"serve", "odds", "--watch"}.isdisjoint(sys.argv) else 200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows would otherwise write pipes and files in a code page that lacks most letters.
