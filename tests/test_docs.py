@@ -33,7 +33,7 @@ def test_examples(page):
         elif language == "python":
             exec(body, {})
         else:
-            # These install, serve or take minutes. tests/test_packaging.py and .ci/run see to them.
+            # These install or serve. .ci/run and tests/frontends run them.
             assert language == "sh"
     for file in written:
         assert "warning" not in run(f"check {file}").output
