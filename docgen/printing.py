@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ..grammar import error, suggest
 from ..interpreter import Game, LogEntry, Rules, load_rules, open_game
+from ..interpreter.files import is_game
 from .model import Document
 
 DOCUMENTS = ("reference", "screen", "cards", "sheet", "changes")
@@ -58,7 +59,7 @@ def _choose(value: str, among: Iterable[str], what: str) -> str:
 
 def _opened(source: Printable) -> tuple[Rules, Game | None]:
     if isinstance(source, str | os.PathLike):
-        source = open_game(source) if os.fspath(source).lower().endswith((".yaml", ".yml")) else load_rules(source)
+        source = open_game(source) if is_game(os.fspath(source)) else load_rules(source)
     return (source.rules, source) if isinstance(source, Game) else (source, None)
 
 

@@ -43,15 +43,14 @@ _ODDS_SECONDS = 30
 
 
 @lru_cache(maxsize=4)
-def _contents(ruleset: Ruleset) -> tuple[list[tuple[Item, Kind | None]], set[Action]]:
-    """Each item with its kind, and the procedures that are only there to be extended. Many sheets share these."""
-    items = [pair for section in ruleset.sections for pair in section.items]
-    rules = [item for item, _ in items if isinstance(item, Action | Handler)]
+def _only_extended(ruleset: Ruleset) -> set[Action]:
+    """The procedures that are only there to be extended. Many sheets share these."""
+    rules = [item for item, _ in ruleset.items if isinstance(item, Action | Handler)]
     calls = (step for each in rules for step in s.all_steps(each.steps) if isinstance(step, s.Call))
     called = {action.root for call in calls for action in call.actions}
     actions = [each for each in rules if isinstance(each, Action)]
     extended = {each.parent for each in actions}
-    return items, {each for each in actions if not each.public and each.name in extended and each.root not in called}
+    return {each for each in actions if not each.public and each.name in extended and each.root not in called}
 
 
 class Book:
@@ -70,7 +69,7 @@ class Book:
         self.charts = charts
         self.voice = voice or PageVoice(ruleset)
         self.values, self.writer = ValueWriter(self.voice, self.describe), RuleWriter(self.voice, self.describe)
-        self.items, self.only_extended = _contents(ruleset)
+        self.items, self.only_extended = ruleset.items, _only_extended(ruleset)
 
     def describe(self, passage: Passage) -> list[Block]:
         return [] if self.terse and passage.sort != "gm note" else passage_blocks(self.voice, passage, self.gm)

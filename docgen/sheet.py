@@ -93,7 +93,7 @@ def changing_values(ruleset: Ruleset) -> set[Definition]:
 @lru_cache(maxsize=4)
 def _modifiers(ruleset: Ruleset) -> dict[Kind | None, list[Modifier]]:
     owned: dict[Kind | None, list[Modifier]] = {}
-    for item, owner in (pair for section in ruleset.sections for pair in section.items):
+    for item, owner in ruleset.items:
         if isinstance(item, Modifier):
             owned.setdefault(owner, []).append(item)
     return owned

@@ -8,7 +8,12 @@ from pathlib import Path
 from ..grammar import Span, error, limits
 from ..rulesets import FOLDER
 
+GAME_ENDINGS = (".yaml", ".yml")
 _within: ContextVar[Path | None] = ContextVar("within", default=None)
+
+
+def is_game(name: str) -> bool:
+    return name.lower().endswith(GAME_ENDINGS)
 
 
 @contextmanager

@@ -130,10 +130,6 @@ def split_settings(words: Sequence[str]) -> tuple[list[str], dict[str, object]]:
     return plain, settings
 
 
-def is_game(name: str) -> bool:
-    return name.lower().endswith((".yaml", ".yml"))
-
-
 def can_prompt() -> bool:
     return bool(sys.stdin and sys.stdin.isatty())
 

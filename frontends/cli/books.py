@@ -8,10 +8,11 @@ import click
 from ... import interpreter
 from ...grammar import Diagnostic, RetinueError
 from ...interpreter import Rules
+from ...interpreter.files import is_game
 from ...interpreter.model import Action, Entry, Kind
 from ...interpreter.model.steps import asks_in
 from ...interpreter.wording import Voice
-from .base import answer_hint, cli, emit, is_game, json_option, say, tell_of
+from .base import answer_hint, cli, emit, json_option, say, tell_of
 from .completion import rulesets
 
 

@@ -7,6 +7,7 @@ import click
 
 from ... import interpreter
 from ...grammar import RetinueError, fold, printable
+from ...interpreter.files import GAME_ENDINGS
 from ...interpreter.games.commands import find_deed, steps_of
 from ...interpreter.model.steps import asks_in
 
@@ -29,20 +30,20 @@ def _game(ctx: click.Context) -> interpreter.Game:
     return interpreter.open_game(ctx.params.get("game") or "")
 
 
-def _files(typed: str, *patterns: str) -> list[str]:
+def _files(typed: str, *endings: str) -> list[str]:
     folder = Path(typed + "x").parent
-    names = ((folder / path.name).as_posix() for pattern in patterns for path in sorted(folder.glob(pattern)))
+    names = ((folder / path.name).as_posix() for ending in endings for path in sorted(folder.glob(f"*{ending}")))
     return [printable(name) for name in names if name.startswith(typed.removeprefix("./"))]
 
 
 def games(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
-    return _files(typed, "*.yaml", "*.yml")
+    return _files(typed, *GAME_ENDINGS)
 
 
 def rulesets(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
     stacked, comma, last = typed.rpartition(",")
     shipped = [name for name in interpreter.bundled() if name.startswith(last)]
-    return [stacked + comma + name for name in (*shipped, *_files(last, "*.rules", "*.yaml", "*.yml"))]
+    return [stacked + comma + name for name in (*shipped, *_files(last, ".rules", *GAME_ENDINGS))]
 
 
 @_completing

@@ -10,7 +10,8 @@ import click
 
 from ... import interpreter
 from ...grammar import RetinueError
-from .base import cli, emit, is_game, json_option, say, tell_of
+from ...interpreter.files import is_game
+from .base import cli, emit, json_option, say, tell_of
 from .completion import rulesets
 
 

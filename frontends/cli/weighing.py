@@ -11,7 +11,8 @@ import click
 from ... import interpreter
 from ...grammar import error, fold, limits
 from ...interpreter import Game, Rules
-from .base import cli, emit, is_game, json_option, say, seed_option, split_settings
+from ...interpreter.files import is_game
+from .base import cli, emit, json_option, say, seed_option, split_settings
 from .completion import rulesets
 from .playing import bonus_option, warned, who_does_what
 
@@ -134,10 +135,10 @@ def odds(
         say(f"Wrote {write_file(output, text.encode())}", err=as_json)
     if as_json:
         emit(results[0].to_json() | ({"vs": {"rules": series[1], **results[1].to_json()}} if vs else {}))
+    elif as_csv and not output:
+        say(figures.as_csv(results, series).rstrip("\n"))
     elif not output:
-        say(figures.as_csv(results, series).rstrip("\n")) if as_csv else say(
-            figures.as_text(results, series), colour="cyan"
-        )
+        say(figures.as_text(results, series), colour="cyan")
 
 
 def _refuse_bonuses(bonuses: list[tuple[int, str]]) -> None:

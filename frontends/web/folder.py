@@ -9,10 +9,10 @@ from threading import Lock
 
 from ...grammar import RetinueError, error
 from ...interpreter import bundled
-from ...interpreter.files import read_text
+from ...interpreter.files import GAME_ENDINGS, read_text
 from ...interpreter.games.storage import history_path
 
-GAMES = (".yaml", ".yml")
+GAMES = GAME_ENDINGS
 RULES = (".rules",)
 _MOST_LISTED = 500
 

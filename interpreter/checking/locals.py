@@ -8,9 +8,7 @@ from ...grammar import expressions as e
 from ..model import Entry
 from ..wording import article, capital
 from .context import Scope
-from .entries import (
-    duplicate,
-)
+from .entries import duplicate
 
 
 def define(scope: Scope, name: e.Name, sort: Any = "local") -> Entry:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...grammar import RetinueError, error
 from ...rulesets import FOLDER
+from ..files import GAME_ENDINGS
 from ..loading import RulesName, load_rules, relative_names
 from ..model import Entry, Rules
 from ..model.resolved import is_constant
@@ -40,7 +41,7 @@ def create(rules: RulesName | None, path: str | os.PathLike[str]) -> None:
     """Write a starter game; or for a `.rules` name a variant, or with no rules a new ruleset. Never overwrites."""
     path = Path(path)
     suffix = path.suffix.lower()
-    if suffix not in (".yaml", ".yml", ".rules"):
+    if suffix not in (*GAME_ENDINGS, ".rules"):
         raise error(
             f'"{path}" does not say what to make.', None, "End it in .yaml for a game, or in .rules for a variant."
         )

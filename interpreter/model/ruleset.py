@@ -43,6 +43,11 @@ class Ruleset:
     needs: dict[Definition, tuple[Definition, ...]] = field(default_factory=dict[Definition, tuple[Definition, ...]])
 
     @cached_property
+    def items(self) -> list[tuple[Item, Kind | None]]:
+        """All that the sections hold, each with its kind."""
+        return [pair for section in self.sections for pair in section.items]
+
+    @cached_property
     def cap_inputs(self) -> set[str]:
         """The keys of all the values that any pool's cap rests on."""
         pending = [

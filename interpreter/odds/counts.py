@@ -22,9 +22,8 @@ class Counts(NamedTuple):
     weights: list[int]
     total: int
 
-    def table(self, shift: int = 0) -> dict[int, int]:
-        lowest = self.lowest + shift
-        return {lowest + index: weight for index, weight in enumerate(self.weights) if weight}
+    def table(self) -> dict[int, int]:
+        return {value: weight for value, weight in enumerate(self.weights, self.lowest) if weight}
 
     def shifted(self, by: int) -> "Counts":
         return Counts(self.lowest + by, self.weights, self.total)

@@ -199,7 +199,7 @@ class Explorer:
             counts, frame = self.counts(shape), Frame(self.world)
             views = self.known.get(step) or self.known.setdefault(step, _margin_views(step))
             groups: dict[object, list[int]] = {}
-            for total, weight in counts.table(fixed).items():
+            for total, weight in counts.shifted(fixed).table().items():
                 succeeded, frame.locals[step.margin.key], outcome = judge(step, total, target, natural)
                 seen = [_safely(view, frame) for view in views[outcome]] if outcome else ()
                 groups.setdefault(total if exact else (succeeded, outcome, *seen), [total, 0])[1] += weight

@@ -31,7 +31,7 @@ def dice_odds(text: str, **options: Unpack[Options]) -> Odds:
         for result, weight, total in explorer.paths(run):
             shape, fixed = result.split() if isinstance(result, Spread) else ((), result)
             counts = explorer.counts(shape)
-            table = counts.table(fixed)
+            table = counts.shifted(fixed).table()
             if not parts and weight == 1:
                 parts[total * counts.total] = table
                 continue

@@ -107,7 +107,9 @@ def _kept_of_growing_pool(pool: Pool, depth: int, budget: Budget) -> Weighted[in
         endless = pool.size - ended
         ways = comb(pool.size, ended) * on_top ** ((depth + 1) * endless)
         for tops, weight in (
-            repeat(one_chain, ended, budget).table((depth + 1) * endless) if ended else {(depth + 1) * endless: 1}
+            repeat(one_chain, ended, budget).shifted((depth + 1) * endless).table()
+            if ended
+            else {(depth + 1) * endless: 1}
         ).items():
             kept_tops = min(tops, max(0, pool.keep - ended) if pool.lowest else pool.keep)
             kept_lesser = min(ended, pool.keep - kept_tops)
@@ -117,7 +119,7 @@ def _kept_of_growing_pool(pool: Pool, depth: int, budget: Budget) -> Weighted[in
     for (kept_tops, ended, kept_lesser), weight in cases.items():
         counts = pool_counts(lesser._replace(size=ended, keep=kept_lesser), 0, budget)
         part = parts.setdefault(counts.total * one_chain.total**pool.size, {})
-        for value, ways in counts.table(kept_tops * pool.score([pool.top])).items():
+        for value, ways in counts.shifted(kept_tops * pool.score([pool.top])).table().items():
             part[value] = part.get(value, 0) + weight * ways
     return merged(parts)
 
