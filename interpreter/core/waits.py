@@ -51,6 +51,12 @@ def _effect_lasting(ends: Lasting, seconds: int | None, until_of: Member | None)
     return ABSENT if seconds == 0 else ends._replace(seconds_left=seconds, until_of=until_of)
 
 
+@operation()
+def _borne_by(lasting: Lasting, bearer: Member) -> Lasting:
+    """An event is the bearer's unless it is said to be another's."""
+    return lasting._replace(until_of=None) if lasting is not ABSENT and lasting.until_of is bearer else lasting
+
+
 def _events_awaited(step: m.Apply) -> Lasting:
     until = step.until.name if step.until else None
     return Lasting(until=step.only_after.name, then_until=until) if step.only_after else Lasting(until=until)
@@ -68,7 +74,8 @@ def lower_apply(body: Body, step: m.Apply) -> None:
         given[source.key] = body.actor
 
     def start(member: Atom) -> None:
-        body.emit(p.Write(p.Place("effects", member, step.effect.key), lasting))
+        borne = apply(_borne_by, lasting, member) if step.until_of else lasting
+        body.emit(p.Write(p.Place("effects", member, step.effect.key), borne))
         body.emit(*forget_fields(member, step.effect))
         _tell(body, step, member, is_present(lasting))
         if given:

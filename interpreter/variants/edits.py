@@ -251,7 +251,8 @@ def _place_for(container: Node, line: Line) -> int | None:
 
 def _only_one(found: list[Node], edit: lines.Amendment) -> Node:
     node, *others = found
-    if others and not (edit.verb == "replace" and _are_rivals(found)):
+    are_one = (edit.verb == "replace" and _are_rivals(found)) or (edit.verb != "change" and _share_a_heading(found))
+    if others and not are_one:
         span = edit.line.span
         hint = 'Write the line out in full, or go step by step, as with "change roll NAME:".'
         places = [("It could mean this.", each.head.span) for each in found[:4]]
@@ -266,6 +267,14 @@ def _are_rivals(nodes: list[Node]) -> bool:
     sources = {node.head.span.source for node in nodes}
     are_the_same = len({node.keys[0] for node in nodes}) == 1
     return are_the_same and len(sources) == len(nodes) and all(source.variant for source in sources)
+
+
+def _share_a_heading(nodes: list[Node]) -> bool:
+    """Whether one file has several handlers or reactions that no edit could tell apart."""
+    if not all(isinstance(node.head, lines.Handler | lines.Reaction) for node in nodes):
+        return False
+    traits = [node.parent if node.parent and isinstance(node.parent.head, lines.Effect) else None for node in nodes]
+    return len({(node.keys[0], node.head.span.source, trait) for node, trait in zip(nodes, traits, strict=True)}) == 1
 
 
 def _keeping_the_unsaid(old: Line, new: Line) -> Line:

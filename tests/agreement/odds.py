@@ -159,10 +159,12 @@ def results_of(end):
 
 
 def bands_in(end):
-    """The band that each roll fell in, as the odds name it."""
-    notes = end.outcome["trace"] if isinstance(end, Played) else []
-    rolls = [note for note in notes if "band" in note]
-    return [note["band"] or {True: "Succeed", False: "Fail", None: "Other"}[note["succeeded"]] for note in rolls]
+    """The band that each roll fell in, as the odds name it, and whether a refused `try` may have taken it back."""
+    is_in_doubt = False
+    for note in reversed(end.outcome["trace"] if isinstance(end, Played) else []):
+        is_in_doubt |= note.get("text", "").startswith("None of that counts")
+        if "band" in note:
+            yield note["band"] or {True: "Succeed", False: "Fail", None: "Other"}[note["succeeded"]], is_in_doubt
 
 
 def comings_and_goings(end):
@@ -236,12 +238,14 @@ def check_reports(comparison, odds, left):
 
 def check_bands(comparison, measures):
     """However the rolls are named, each band must come up as often, on average, as it does in play."""
-    weighed, played = Counter(), Counter()
+    weighed, played, in_doubt = Counter(), Counter(), Counter()
     for measure in measures.values():
         weighed.update(outcomes_of(measure))
     for end, chance in comparison.tree.ends:
-        for band in bands_in(end):
-            played[band] += chance
+        for band, is_in_doubt in bands_in(end):
+            (in_doubt if is_in_doubt else played)[band] += chance
+    # The story does not say where a `try` began, so the odds may count any part of the rolls before its refusal.
+    played += in_doubt & (weighed - played)
     # A roll that has no target and no bands is in the story, but is no measure.
     for ignored in ("Not rolled", "Other"):
         del weighed[ignored], played[ignored]

@@ -7,7 +7,7 @@ from agreement.findings import Findings
 from agreement.generator import Case, Member, read_line
 from agreement.hunt import examine
 from agreement.sheets import check_replaced_rule
-from helpers import game_of, rules
+from helpers import game_of, rules, write
 from retinue.interpreter import RetinueError, action_odds, scenario_odds
 
 
@@ -109,3 +109,38 @@ def test_a_changes_page_gives_a_quiet_procedure_that_is_printed_by_name():
           ask Foe: Fighter
           do Hurt for Foe"""
     assert_printed_differently(case_with_a_pair(text))
+
+
+def test_an_effect_until_its_bearers_own_event_is_saved_one_way():
+    rules("""
+        ruleset "T"
+        kind Hero
+        event Dusk
+        effect Cover on Hero
+        action Duck for Hero:
+          apply Cover until this Hero's Dusk
+        """)
+    game = game_of("test.rules", Ada={"kind": "Hero"})
+    game.do("Ada", "Duck")
+    assert "Cover: until Dusk" in game.text
+
+
+@pytest.mark.parametrize("heading", ["when HP falls for Hero", "on Dusk for Hero"])
+@pytest.mark.parametrize(("edit", "scars"), [("replace {}: gain 5 Scars", 5), ("remove {}", 0)])
+def test_a_variant_edits_all_that_share_a_heading(heading, edit, scars):
+    rules(f"""
+        ruleset "T"
+        kind Hero:
+          HP: pool up to 4
+          Scars: number = 0
+        event Dusk
+        {heading}: gain 1 Scars
+        {heading}: gain 2 Scars
+        action Bleed for Hero:
+          lose 1 HP
+          do Dusk
+        """)
+    write("house.rules", f'ruleset "House"\nextends "test.rules"\n{edit.format(heading)}\n')
+    game = game_of("house.rules", Ada={"kind": "Hero"})
+    game.do("Ada", "Bleed")
+    assert game.show("Ada").to_json()["values"]["Scars"] == scars

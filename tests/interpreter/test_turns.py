@@ -138,7 +138,7 @@ def test_a_next_turn_is_saved_in_words():
     game = game_of("fight.rules", Al={"kind": "Unit"})
     game.do(None, "Start", dice=[1])
     game.do("Al", "Light")
-    for lasting in ("until Al's next Done", "until Al's Done"):
+    for lasting in ("until next Done", "until Done"):
         assert yaml.safe_load(game.text)["cast"]["Al"]["effects"] == {"Lit": lasting}
         game = Game(game.text)
         game.next_turn()
