@@ -43,6 +43,11 @@ class Bonus(NamedTuple):
     reason: str
 
 
+class _Try(NamedTuple):
+    opened_before: int
+    told_before: int
+
+
 class _Open(NamedTuple):
     """A heading's place in the trace, or None if it was left out. Unless it is `kept`, it goes if it is empty."""
 
@@ -64,7 +69,7 @@ class Story:
         self._offered: list[notes.BonusOffered] = []
         self._edges: Sequence[tuple[m.Modifier, Scope]] = ()
         # Where in `_open` each `try` that is running stands.
-        self._tries: list[int] = []
+        self._tries: list[_Try] = []
         self._is_cut_short = False
 
     def note(self, record: notes.Record) -> None:
@@ -96,7 +101,7 @@ class Story:
             case notes.TurnBegun():
                 self.open(Heading(f"{possessive(record.member.name)} turn"), kept=True)
             case notes.TryBegun():
-                self._tries.append(len(self._open))
+                self._tries.append(_Try(len(self._open), len(self.trace)))
                 self._open.append(_Open(None, kept=False))
             case notes.TryRefused():
                 self._end_try(record.objection)
@@ -180,9 +185,9 @@ class Story:
     def _end_try(self, objection: notes.Objection) -> None:
         """What had happened stays in the story, as its dice were rolled, but is said not to count."""
         summary = refused(self._explainer, objection).summary
-        start = self._tries[-1]
+        start, told_before = self._tries[-1]
         opened = [each.place for each in self._open[start:] if each.place is not None]
-        has_happened = bool(opened) and len(self.trace) - opened[0] > len(opened)
+        has_happened = len(self.trace) - told_before > len(opened)
         if opened and not has_happened:
             del self.trace[opened[0] :]
         self._depth -= len(opened)
@@ -193,7 +198,7 @@ class Story:
 
     def _close(self) -> None:
         place, kept, *_ = self._open.pop()
-        if self._tries and self._tries[-1] == len(self._open):
+        if self._tries and self._tries[-1].opened_before == len(self._open):
             self._tries.pop()
         if place is None:
             return

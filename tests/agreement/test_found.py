@@ -144,3 +144,18 @@ def test_a_variant_edits_all_that_share_a_heading(heading, edit, scars):
     game = game_of("house.rules", Ada={"kind": "Hero"})
     game.do("Ada", "Bleed")
     assert game.show("Ada").to_json()["values"]["Scars"] == scars
+
+
+def test_a_quiet_roll_that_is_taken_back_is_said_not_to_count():
+    rules("""
+        ruleset "T"
+        kind Hero:
+          Luck: number = 0
+        quietly procedure Gamble for Hero:
+          roll d3 against 3:
+            failure: require Luck is 1
+        action Act for Hero:
+          try Gamble
+        """)
+    game = game_of("test.rules", Ada={"kind": "Hero"})
+    assert "None of that counts" in game.do("Ada", "Act", dice=[1]).to_json()["text"]
