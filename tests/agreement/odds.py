@@ -158,13 +158,18 @@ def results_of(end):
     return end.outcome["results"] if isinstance(end, Played) else {}
 
 
+def notes_of(end):
+    return end.outcome["trace"] if isinstance(end, Played) else []
+
+
+def bands_among(notes):
+    """The band that each roll fell in, as the odds name it."""
+    rolls = [note for note in notes if "band" in note]
+    return [note["band"] or {True: "Succeed", False: "Fail", None: "Other"}[note["succeeded"]] for note in rolls]
+
+
 def bands_in(end):
-    """The band that each roll fell in, as the odds name it, and whether a refused `try` may have taken it back."""
-    is_in_doubt = False
-    for note in reversed(end.outcome["trace"] if isinstance(end, Played) else []):
-        is_in_doubt |= note.get("text", "").startswith("None of that counts")
-        if "band" in note:
-            yield note["band"] or {True: "Succeed", False: "Fail", None: "Other"}[note["succeeded"]], is_in_doubt
+    return bands_among(notes_of(end))
 
 
 def comings_and_goings(end):
@@ -242,8 +247,13 @@ def check_bands(comparison, measures):
     for measure in measures.values():
         weighed.update(outcomes_of(measure))
     for end, chance in comparison.tree.ends:
-        for band, is_in_doubt in bands_in(end):
-            (in_doubt if is_in_doubt else played)[band] += chance
+        notes = notes_of(end)
+        refusals = [at for at, note in enumerate(notes) if note.get("text", "").startswith("None of that counts")]
+        last_refusal = max(refusals, default=0)
+        for band in bands_among(notes[:last_refusal]):
+            in_doubt[band] += chance
+        for band in bands_among(notes[last_refusal:]):
+            played[band] += chance
     # The story does not say where a `try` began, so the odds may count any part of the rolls before its refusal.
     played += in_doubt & (weighed - played)
     # A roll that has no target and no bands is in the story, but is no measure.

@@ -132,6 +132,8 @@ def game_with(path, cast):
             game.set(member.name, member.effects, force=True)
     if cast[-1].is_fighting:
         game.do(None, "Opening", seed=1)
+        # If that has retired her, the cast is of no use.
+        game.member("Ada")
     return game
 
 
