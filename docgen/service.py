@@ -1,10 +1,11 @@
 """Docgen as the service's printer. Each part is loaded when it is first needed."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, assert_never
 
-from ..interpreter import Game, LogEntry, Rules
 from ..interpreter.service.printer import (
     Action,
     ActionText,
@@ -16,20 +17,26 @@ from ..interpreter.service.printer import (
     FigureFormat,
     Handout,
 )
-from .printing import Style, log_markdown, render, write
 
 if TYPE_CHECKING:
-    from ..interpreter import Measure, Odds, Sweep
+    from ..interpreter import Game, LogEntry, Measure, Odds, Rules, Sweep
+    from .printing import Style
 
 
 class DocgenPrinter:
     def render(self, source: Rules | Game, handout: Handout) -> bytes:
+        from .printing import render
+
         return render(source, handout.format or "pdf", handout.document or "reference", _style(handout))
 
     def write(self, source: Rules | Game, handout: Handout, target: str) -> list[Path]:
+        from .printing import write
+
         return write(source, target, handout.document, handout.format, _style(handout))
 
     def log_markdown(self, entries: list[LogEntry]) -> str:
+        from .printing import log_markdown
+
         return log_markdown(entries)
 
     def differences(self, old: Rules, new: Rules) -> Differences:
@@ -37,7 +44,7 @@ class DocgenPrinter:
 
         return diff(old, new)
 
-    def figure(self, results: "Sequence[Odds | Sweep]", series: Sequence[str], format: FigureFormat) -> str:
+    def figure(self, results: Sequence[Odds | Sweep], series: Sequence[str], format: FigureFormat) -> str:
         from .figures import as_csv, as_svg, as_text
 
         match format:
@@ -50,7 +57,7 @@ class DocgenPrinter:
             case _:
                 assert_never(format)
 
-    def charts(self, results: "Sequence[Odds | Sweep]", series: Sequence[str]) -> Charts:
+    def charts(self, results: Sequence[Odds | Sweep], series: Sequence[str]) -> Charts:
         from .figures import as_charts
 
         drawn, notes = as_charts(results, series)
@@ -60,7 +67,7 @@ class DocgenPrinter:
             charts.append(Chart(chart.title, bars, chart.series))
         return Charts(charts, notes)
 
-    def percentage(self, measure: "Measure", weight: int) -> str:
+    def percentage(self, measure: Measure, weight: int) -> str:
         from .odds import chance_text
 
         return chance_text(measure, weight, 0)
@@ -77,6 +84,8 @@ class DocgenPrinter:
 
 
 def _style(handout: Handout) -> Style:
+    from .printing import Style
+
     return Style(
         paper=handout.paper,
         theme=handout.theme,

@@ -1,24 +1,42 @@
 """Retinue's Python API: load rules, play games, roll dice and weigh odds. docs/python.md shows each in use."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ..grammar import Diagnostic, RetinueError
 from .files import bundled
-from .games import Game, LogEntry, edit_game, new_game, open_game
-from .games.commands import Unanswered
-from .loading import load_rules
-from .model import Rules
-from .play import NeedsAnswer, Outcome, Refused
+from .on_demand import on_demand
 
 if TYPE_CHECKING:
+    from .games import Game, LogEntry, edit_game, new_game, open_game
+    from .games.commands import Unanswered
     from .games.starters import create
     from .games.swapping import Swap, SwapPlan
     from .games.tables import TableRoll, roll_table
+    from .loading import load_rules
+    from .model import Rules
     from .odds import Measure, Odds, Sweep, action_odds, scenario_odds
     from .odds.dice import dice_odds
+    from .play import NeedsAnswer, Outcome, Refused
     from .play.examples import run_examples
     from .rolling import Roll, roll
+else:
+    __getattr__ = on_demand(
+        __name__,
+        {
+            ".games": ["Game", "LogEntry", "edit_game", "new_game", "open_game"],
+            ".games.commands": ["Unanswered"],
+            ".games.starters": ["create"],
+            ".games.swapping": ["Swap", "SwapPlan"],
+            ".games.tables": ["TableRoll", "roll_table"],
+            ".loading": ["load_rules"],
+            ".model": ["Rules"],
+            ".odds": ["Measure", "Odds", "Sweep", "action_odds", "scenario_odds"],
+            ".odds.dice": ["dice_odds"],
+            ".play": ["NeedsAnswer", "Outcome", "Refused"],
+            ".play.examples": ["run_examples"],
+            ".rolling": ["Roll", "roll"],
+        },
+    )
 
 __all__ = [
     "Diagnostic",
@@ -50,21 +68,3 @@ __all__ = [
     "run_examples",
     "scenario_odds",
 ]
-
-
-_ON_DEMAND = {
-    **dict.fromkeys(("Measure", "Odds", "Sweep", "action_odds", "scenario_odds"), ".odds"),
-    **dict.fromkeys(("Swap", "SwapPlan"), ".games.swapping"),
-    **dict.fromkeys(("TableRoll", "roll_table"), ".games.tables"),
-    **dict.fromkeys(("Roll", "roll"), ".rolling"),
-    "run_examples": ".play.examples",
-    "create": ".games.starters",
-    "dice_odds": ".odds.dice",
-}
-
-
-def __getattr__(name: str) -> object:
-    """What a turn at the table does not need is loaded only for those who ask for it."""
-    if name not in _ON_DEMAND:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_ON_DEMAND[name], __name__), name)

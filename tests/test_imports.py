@@ -8,6 +8,7 @@ import subprocess
 import sys
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
+from importlib import import_module
 from importlib.util import resolve_name
 
 import pytest
@@ -22,6 +23,7 @@ FOLDERS = {
 }
 # The parts of interpreter/, lowest first. Each may import only those before it.
 LAYERS = [
+    "on_demand",
     "model",
     "files",
     "caching",
@@ -123,19 +125,26 @@ def test_frontends_reach_only_the_service_and_the_public_api():
     assert [pair for pair in outside if pair[1] not in PUBLIC_API and not is_in(pair[1], "interpreter.service")] == []
 
 
+def loaded_by(line):
+    command = [sys.executable, "-X", "importtime", "-m", "retinue.frontends.cli", *line.split()]
+    report = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stderr
+    return {row.rpartition("|")[2].strip() for row in report.splitlines()}
+
+
 def test_a_turn_loads_no_heavy_library():
     run("new leadership game.yaml")
-    command = [
-        sys.executable,
-        "-X",
-        "importtime",
-        "-m",
-        "retinue.frontends.cli",
-        "do",
-        "game.yaml",
-        "Ada",
-        "take-cover",
-    ]
-    report = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stderr
-    loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    loaded = loaded_by("do game.yaml Ada take-cover")
     assert "yaml" in loaded and not loaded & {"jinja2", "typst", "flask", "markdown_it"}
+
+
+@pytest.mark.parametrize("line", ["odds 100d6", "roll 2d6"])
+def test_dice_alone_load_nothing_for_games_or_rule_files(line):
+    loaded = loaded_by(line)
+    assert "retinue.interpreter.analysis.formulas" in loaded
+    assert not loaded & {"yaml", "jinja2", "retinue.grammar.reader", "retinue.interpreter.english.voice"}
+
+
+@pytest.mark.parametrize("package", [name for name in imports() if "interpreter.on_demand" in imports()[name]])
+def test_every_name_that_a_package_offers_can_be_loaded(package):
+    module = import_module(f"retinue.{package}")
+    assert [name for name in module.__all__ if not hasattr(module, name)] == []

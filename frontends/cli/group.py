@@ -4,9 +4,9 @@ from importlib import import_module
 
 import click
 
-from ...interpreter import Diagnostic, Refused, RetinueError, Unanswered
+from ...interpreter import Diagnostic, RetinueError
 from ...interpreter.service import printable
-from .terminal import emit, say, tell_of
+from .terminal import emit
 
 # The module of each command, in the order in which the help lists them.
 _MODULES = {
@@ -14,7 +14,7 @@ _MODULES = {
     "show": "showing",
     **dict.fromkeys(("do", "next", "wait", "set", "add", "remove"), "playing"),
     "order": "turns",
-    "roll": "showing",
+    "roll": "rolling",
     **dict.fromkeys(("log", "undo", "redo"), "history"),
     "swap": "swapping",
     "diff": "rules",
@@ -51,19 +51,10 @@ class Commands(click.Group):
             if ctx.meta["json"]:
                 emit({"refused": False, "errors": [Diagnostic(message).to_json()]})
             raise click.UsageError(message, mistake.ctx) from None
-        except Unanswered as need:
-            from .asking import tell_of_need
-
-            tell_of_need(need, ctx.meta["json"])
-            ctx.exit(1)
         except RetinueError as mistake:
-            if ctx.meta["json"]:
-                errors = [each.to_json() for each in mistake.diagnostics]
-                emit({"refused": isinstance(mistake, Refused), "errors": errors})
-            if isinstance(mistake, Refused):
-                say(str(mistake), colour="yellow", err=True)
-            else:
-                tell_of(mistake.diagnostics)
+            from .failures import tell_of_failure
+
+            tell_of_failure(mistake, ctx.meta["json"])
             ctx.exit(1)
 
 

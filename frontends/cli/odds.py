@@ -7,7 +7,6 @@ from pathlib import Path
 
 import click
 
-from ...docgen import write_file
 from ...interpreter import bundled
 from ...interpreter.service import RULES_ENDING, fold, is_game
 from ...interpreter.service.odds import Comparison, DiceOdds, DrawOdds, Options, RulesOdds
@@ -92,6 +91,8 @@ def _names_rules_or_game(word: str) -> bool:
 
 def _present(comparison: Comparison, output: str | None, as_csv: bool, as_json: bool) -> None:
     if output:
+        from ...docgen import write_file
+
         say(f"Wrote {write_file(output, _file_text(comparison, output).encode())}", err=as_json)
     if as_json:
         emit(comparison.to_json())

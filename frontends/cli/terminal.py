@@ -4,12 +4,15 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
 from ...interpreter import Diagnostic
 from ...interpreter.service import printable
-from ...interpreter.service.terms import Question
+
+if TYPE_CHECKING:
+    from ...interpreter.service.terms import Question
 
 DRY_RUN_NOTE = "This was a dry run, so nothing was saved."
 _MOST_DIAGNOSTICS = 50
@@ -45,7 +48,7 @@ def can_prompt() -> bool:
     return bool(sys.stdin and sys.stdin.isatty())
 
 
-def prompt_for(question: Question, so_far: Sequence[str] = ()) -> str:
+def prompt_for(question: "Question", so_far: Sequence[str] = ()) -> str:
     if so_far:
         say("\n".join(so_far), err=True)
     text = printable(f"{question.name} ({question.takes})")

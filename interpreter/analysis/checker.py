@@ -4,12 +4,10 @@ from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from ...grammar import Diagnostic, RetinueError, Span, in_order, lines
-from ...grammar.expression_builder import parse_expression
+from ...grammar import Diagnostic, RetinueError, in_order, lines
 from ...grammar.expressions import Name
 from ...grammar.lines import Line
-from ..model import NUMBER, Action, Definition, Event, Kind, Ruleset, Script, Section, Table
-from ..model import nodes as m
+from ..model import Action, Definition, Event, Kind, Ruleset, Script, Section, Table
 from ..variants import Layered
 from .context import Context, Pending, Work
 from .cycles import check_cycles, mark_recurring_handlers, named_first
@@ -26,7 +24,6 @@ from .tables import check_table, own_scale
 from .timing import declare_asks, declare_turn_order, time_event
 from .units import make_units
 from .values import declare_entry
-from .wanted import typed
 
 Declared = TypeVar("Declared", bound=Definition)
 
@@ -48,15 +45,6 @@ def check(layered: Layered, evaluator: Evaluator) -> Checked:
         context.problems.append(Diagnostic("These rules are nested too deeply to check.", layered.sections[0].span))
     checker.lay_out()
     return Checked(context.ruleset, in_order(context.problems), context.index)
-
-
-def check_dice(span: Span, evaluator: Evaluator) -> m.Formula:
-    """Dice and arithmetic that stand alone, as typed in a command or a game file. Raises RetinueError."""
-    context = Context(Ruleset(""), {}, evaluator)
-    checked = typed(new_scope(context), parse_expression(span), NUMBER)
-    if context.problems:
-        raise RetinueError(*context.problems)
-    return checked
 
 
 class _Checker:

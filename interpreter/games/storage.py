@@ -5,15 +5,19 @@ beside the game under a name that holds the history's length. Then the history g
 game's place. If that file is ever found, its save did not finish, and the history is cut back to that length.
 """
 
+from __future__ import annotations
+
 import os
 from collections.abc import Generator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from ...grammar import RetinueError, error
 from ..files import move_durably, read_text, sync_folder, write_durably
-from .history import LogEntry
+
+if TYPE_CHECKING:
+    from .history import LogEntry
 
 _LOCK_SECONDS = 60
 
@@ -76,6 +80,8 @@ class DiskGame:
         return [self._entry(line, number) for number, line in lines if line.strip()]
 
     def _entry(self, line: bytes, number: int) -> LogEntry:
+        from .history import LogEntry
+
         try:
             return LogEntry.from_json(line.decode("utf-8-sig"))
         except (ValueError, KeyError, TypeError, RecursionError):

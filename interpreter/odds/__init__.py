@@ -4,10 +4,17 @@ weigher.py carries every state that a game can be in through the core's statemen
 of one expression. A scenario is first cut down to what its measures rest on, by relevance.py and pruning.py.
 """
 
-from .actions import action_odds
+from typing import TYPE_CHECKING
+
+from ..on_demand import on_demand
 from .budget import Allowance, Options, TooMuchWork
 from .results import Measure, Odds, RollOdds, Sweep
-from .sweeps import scenario_odds
+
+if TYPE_CHECKING:
+    from .actions import action_odds
+    from .sweeps import scenario_odds
+else:
+    __getattr__ = on_demand(__name__, {".actions": ["action_odds"], ".sweeps": ["scenario_odds"]})
 
 __all__ = [
     "Allowance",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Unpack
 
-from .. import analysis as analysis  # Every question here needs the parser, so it is loaded with this module.
+from ..analysis import check_dice as check_dice  # Every question here needs the parser, so it is loaded at once.
 from ..core import primitives as p
 from ..core.footprint import walk
 from ..model import Rules

@@ -1,11 +1,13 @@
 """The requests that roll dice or on a table, outside any game."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..games.tables import TableRoll, roll_table
 from ..rolling import Roll, roll
 from .dispatch import Service
+
+if TYPE_CHECKING:
+    from ..games.tables import TableRoll
 
 
 class RollDice(NamedTuple):
@@ -25,5 +27,7 @@ class RollOnTable(NamedTuple):
     dice: Sequence[int] | None = None
     seed: int | None = None
 
-    def answer(self, service: Service) -> TableRoll:
+    def answer(self, service: Service) -> "TableRoll":
+        from ..games.tables import roll_table
+
         return roll_table(service.rules_in(self.source), self.table, dice=self.dice, seed=self.seed)

@@ -1,5 +1,7 @@
 """Runs requests, and gives them their files, games and printer."""
 
+from __future__ import annotations
+
 import zlib
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -8,12 +10,12 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from ...grammar import Diagnostic, RetinueError
 from ..files import Files, is_game, using_files
-from ..games import Game, edit_game, open_game
 from ..games.storage import GameStore
 from ..loading import load_rules
 from ..model import Rules
 
 if TYPE_CHECKING:
+    from ..games import Game
     from .printer import Printer
 
 Result = TypeVar("Result", covariant=True)
@@ -34,7 +36,7 @@ class Conflict(RetinueError):
 
 
 class Request(Protocol[Result]):
-    def answer(self, service: "Service") -> Result: ...
+    def answer(self, service: Service) -> Result: ...
 
 
 class Service:
@@ -48,7 +50,7 @@ class Service:
         self,
         files: Files,
         games: GameStore,
-        make_printer: "Callable[[], Printer]",
+        make_printer: Callable[[], Printer],
         on_warnings: Callable[[list[Diagnostic]], None] | None = None,
     ) -> None:
         self.files = files
@@ -62,14 +64,19 @@ class Service:
             return request.answer(self)
 
     @cached_property
-    def printer(self) -> "Printer":
+    def printer(self) -> Printer:
         return self._make_printer()
 
     def open_game(self, path: str, check: bool = True) -> Game:
+        # Not every request has a game, and their code is slow to load.
+        from ..games import open_game
+
         return open_game(path, check=check, store=self._games)
 
     def edit_game(self, path: str, dry_run: bool = False) -> AbstractContextManager[Game]:
         """A dry run neither waits for other writers nor saves."""
+        from ..games import edit_game
+
         if dry_run:
             return nullcontext(self.open_game(path, check=False))
         return edit_game(path, store=self._games)
@@ -92,7 +99,7 @@ class Service:
 
 
 def rules_of(source: Game | Rules) -> Rules:
-    return source.rules if isinstance(source, Game) else source
+    return source if isinstance(source, Rules) else source.rules
 
 
 def version_of(text: str) -> str:

@@ -1,23 +1,29 @@
-"""Requests for odds: to be compared and charted, or in brief for the page's buttons and forms."""
+"""Requests for odds: to be compared and charted, or in brief for the page's buttons and forms.
+
+Games and scenarios are imported where they are used, as the odds of dice should not wait for their code.
+"""
+
+from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...grammar import RetinueError, error, fold, limits
 from ..english.words import possessive, spell
-from ..games import Game
 from ..loading import load_rules
 from ..model import Action, Rules
-from ..odds import Allowance, Measure, Odds, Options, Sweep, action_odds, scenario_odds
+from ..odds import Allowance, Measure, Odds, Options, Sweep
 from ..odds.budget import side_by_side
 from ..odds.dice import dice_odds
 from .dispatch import BadRequest, Service, rules_of
-from .playing import who_does_what
 from .printer import Charts, FigureFormat, Printer
 from .printing import EditedRules
 from .terms import asks_of, public_actions, scenario_names
+
+if TYPE_CHECKING:
+    from ..games import Game
 
 _RANGE = re.compile(r"\s*(-?\d{1,15})\s*(?:\.\.|to)\s*(-?\d{1,15})(?:\s*by\s*([1-9]\d{0,14}))?\s*")
 # One button may take only one of so many parts of the work that is left.
@@ -66,6 +72,8 @@ class RulesOdds(NamedTuple):
     bonuses: Sequence[tuple[int, str]] = ()
 
     def answer(self, service: Service) -> Comparison:
+        from ..games import Game
+
         opened = service.open(self.source)
         if isinstance(opened, Game):
             service.warn_about(opened)
@@ -82,6 +90,9 @@ class RulesOdds(NamedTuple):
         return Comparison(results, [side.title for side in sides])
 
     def _of_action(self, game: Game) -> list[Odds]:
+        from ..odds import action_odds
+        from .playing import who_does_what
+
         games = [game, _under_other_rules(game, self.vs)] if self.vs else [game]
 
         def ask(each: Game, options: Options) -> Odds:
@@ -90,6 +101,8 @@ class RulesOdds(NamedTuple):
         return side_by_side(games, ask, self.options)
 
     def _of_scenario(self, sides: list[Rules]) -> list[Odds | Sweep]:
+        from ..odds import scenario_odds
+
         if self.bonuses:
             raise BadRequest("--bonus is only for an action in a game.")
         values = {name: _swept(text) for name, text in self.values.items()}
@@ -99,6 +112,8 @@ class RulesOdds(NamedTuple):
 
 def _under_other_rules(game: Game, rules: str) -> Game:
     """A copy of the game, in memory."""
+    from ..games import Game
+
     copy = Game(game.text, folder=game.folder)
     if needs := copy.swap(rules).needs:
         member, entry = needs[0]
@@ -131,6 +146,8 @@ class ChartScenario(NamedTuple):
     scenario: str
 
     def answer(self, service: Service) -> Charts:
+        from ..odds import scenario_odds
+
         rules = self.rules.load()
         sides = [rules]
         parent = load_rules(rules.parents) if rules.parents else None
@@ -169,6 +186,8 @@ class ButtonChances(NamedTuple):
 
 
 def _successes(game: Game, member: str, action: Action, allowance: Allowance) -> list[Measure]:
+    from ..odds import action_odds
+
     found: list[Measure] = []
     for answers in _possible_answers(action):
         with allowance.part(_BUTTON_PARTS) as part:
@@ -209,6 +228,8 @@ class FormChances(NamedTuple):
     bonuses: Sequence[tuple[int, str]] = ()
 
     def answer(self, service: Service) -> list[Chances]:
+        from ..odds import action_odds
+
         game = service.open_game(self.game)
         odds = action_odds(game, self.member, self.action, self.answers, bonuses=self.bonuses, force=True, seed=0)
         measures = [*(roll.bands for roll in odds.rolls), *(odds.measures[name] for name in odds.results)]

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
-from ..games import Game, LogEntry
 from ..model import Action, Definition, Rules
 
 if TYPE_CHECKING:
+    from ..games import Game, LogEntry
     from ..odds import Measure, Odds, Sweep
 
 FigureFormat = Literal["text", "csv", "svg"]
@@ -68,13 +68,13 @@ class Differences(Protocol):
 
 
 class Printer(Protocol):
-    def render(self, source: Rules | Game, handout: Handout) -> bytes: ...
+    def render(self, source: "Rules | Game", handout: Handout) -> bytes: ...
 
-    def write(self, source: Rules | Game, handout: Handout, target: str) -> list[Path]:
+    def write(self, source: "Rules | Game", handout: Handout, target: str) -> list[Path]:
         """Print to a file, or a whole pack into a folder. Gives the files."""
         ...
 
-    def log_markdown(self, entries: list[LogEntry]) -> str: ...
+    def log_markdown(self, entries: "list[LogEntry]") -> str: ...
 
     def differences(self, old: Rules, new: Rules) -> Differences: ...
 

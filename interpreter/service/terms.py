@@ -1,12 +1,14 @@
 """The names in some rules, and how to ask for their values."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..english.words import join
-from ..games import Game
 from ..model import Action, Entry, Kind, Rules
 from ..model.traversal import asks_in
-from ..runtime import Member, World, values
+from ..runtime import Member, World
+
+if TYPE_CHECKING:
+    from ..games import Game
 
 
 class Question(NamedTuple):
@@ -20,7 +22,7 @@ class Question(NamedTuple):
     default: object = None
 
 
-def question_for(entry: Entry, game: Game | None = None) -> Question:
+def question_for(entry: Entry, game: "Game | None" = None) -> Question:
     """Members are among the options only if there is a game."""
     scale, kind = entry.type.scale, entry.type.kind
     options: list[str] = []
@@ -61,6 +63,8 @@ def public_actions(kind: Kind) -> list[Action]:
 
 def actions_of(world: World, member: Member) -> list[Action]:
     """Without those of the traits and effects that it lacks."""
+    from ..runtime import values
+
     actions = public_actions(member.kind)
     return [action for action in actions if action.within is None or values.has_effect(world, member, action.within)]
 
