@@ -14,21 +14,37 @@ from .source import Source, Span
 from .tokens import Word
 from .tree import Phrase, Start
 
+_MOST_REREADINGS = 8
+_DEEPEST = 2 * limits.NESTING
 
-def _load_parser() -> Lark:
-    built = tables.GRAMMAR.with_name(tables.file_name())
+
+class _Parser(NamedTuple):
+    """`terminals` has the name of each keyword and sign that it knows."""
+
+    lark: Lark
+    terminals: dict[str, str]
+
+
+_parsers: dict[str, _Parser] = {}
+
+
+def parser_for(start: Start) -> _Parser:
+    """The smallest that has this rule, unless one that has it is loaded already."""
+    if start not in _parsers:
+        part = "dice" if start in tables.PARTS["dice"] else "rules"
+        lark = _load(part)
+        terminals = {terminal.pattern.value: terminal.name for terminal in lark.terminals}
+        _parsers.update(dict.fromkeys(tables.PARTS[part], _Parser(lark, terminals)))
+    return _parsers[start]
+
+
+def _load(part: str) -> Lark:
+    built = tables.GRAMMAR.with_name(tables.file_name(part))
     if built.exists():
         return tables.load_tables(built)
     # The grammar has been edited since the package was built, or Lark is of another version.
     folder = cache_folder()
-    return tables.make_parser(folder and folder / "grammar.pickle")
-
-
-_MOST_REREADINGS = 8
-_DEEPEST = 2 * limits.NESTING
-_LARK = _load_parser()
-_TERMINALS = {terminal.pattern.value: terminal.name for terminal in _LARK.terminals}
-_SPELLINGS = {terminal: text for text, terminal in _TERMINALS.items()}
+    return tables.make_parser(part, folder and folder / f"grammar-{part}.pickle")
 
 
 class _Shape(NamedTuple):
@@ -52,22 +68,23 @@ def parse_words(source: Source, words: Sequence[Word], start: Start) -> Phrase:
     if len(words) > limits.LINE_WORDS or words[-1].sort == "EXCESS":
         whole = Span(source, words[0].start, words[-1].end)
         raise error(f"This line has more than {limits.LINE_WORDS:,} words.", whole, "Give its parts names.")
-    shape = _parse(_terminals_of(words), start)
+    shape = _parse(words, start)
     if isinstance(shape, _Shape):
         return _phrase(shape, source, words, 0)
     # Most files have no shorthand, and no mistakes.
     from .shorthand import spell_out
 
     words, unclear = spell_out(source, words, start)
-    shape = _parse(_terminals_of(words), start)
+    shape = _parse(words, start)
     if isinstance(shape, _Shape):
         return _phrase(shape, source, words, 0)
+    keywords = parser_for("line").terminals
     reread, stuck = words, shape
     for _ in range(_MOST_REREADINGS):
-        reread = read_another_way(reread, stuck.position, stuck.expected, _TERMINALS)
+        reread = read_another_way(reread, stuck.position, stuck.expected, keywords)
         if not reread:
             break
-        stuck = _parse(_terminals_of(reread), start)
+        stuck = _parse(reread, start)
         if isinstance(stuck, _Shape):
             return _phrase(stuck, source, reread, 0)
         # A reading that gets well past a unit or a count is the one that was meant, and its mistake is further on.
@@ -75,18 +92,21 @@ def parse_words(source: Source, words: Sequence[Word], start: Start) -> Phrase:
             words, shape = reread, stuck
     from .mistakes import Stumble, explain
 
-    stumble = Stumble(source, words, shape.position, shape.expected, _TERMINALS.keys(), start, unclear, parse_words)
+    stumble = Stumble(source, words, shape.position, shape.expected, keywords.keys(), start, unclear, parse_words)
     raise explain(stumble)
 
 
-def _terminals_of(words: Sequence[Word]) -> tuple[str, ...]:
-    return tuple([_TERMINALS.get(word.text, "UNKNOWN") if word.sort == "plain" else word.sort for word in words])
+def _parse(words: Sequence[Word], start: Start) -> _Shape | _Stuck:
+    names = parser_for(start).terminals
+    terminals = [names.get(word.text, "UNKNOWN") if word.sort == "plain" else word.sort for word in words]
+    return _parse_terminals(tuple(terminals), start)
 
 
 @lru_cache(maxsize=4096)
-def _parse(terminals: tuple[str, ...], start: Start) -> _Shape | _Stuck:
+def _parse_terminals(terminals: tuple[str, ...], start: Start) -> _Shape | _Stuck:
     """Most lines differ from some other only in their names and numbers, so each run of terminals is parsed once."""
-    parser = _LARK.parse_interactive("", start)  # pyright: ignore[reportUnknownMemberType]
+    lark, names = parser_for(start)
+    parser = lark.parse_interactive("", start)  # pyright: ignore[reportUnknownMemberType]
     position = 0
     try:
         for terminal in terminals:
@@ -95,7 +115,8 @@ def _parse(terminals: tuple[str, ...], start: Start) -> _Shape | _Stuck:
         return _shape(parser.feed_eof(), 0)  # pyright: ignore[reportUnknownMemberType, reportUnknownArgumentType]
     except UnexpectedToken:
         accepted: set[str] = parser.accepts()  # pyright: ignore[reportUnknownVariableType]
-        return _Stuck(position, {_SPELLINGS.get(terminal, str(terminal)) for terminal in accepted})
+        spellings = {name: text for text, name in names.items()}
+        return _Stuck(position, {spellings.get(terminal, str(terminal)) for terminal in accepted})
 
 
 def _shape(tree: ParseTree, depth: int) -> _Shape:
