@@ -275,6 +275,9 @@ class ExpressionBuilder:
     def face_test(self, _: Span, face: e.Expr, side: e.Side | None) -> e.FaceTest:
         return e.FaceTest(face, side)
 
+    def all_but(self, _: Span, face: e.Expr) -> e.FaceTest:
+        return e.FaceTest(face, "all but")
+
     def mixed(self, span: Span, *parts: e.Expr) -> e.Mixed:
         return e.Mixed(span, parts)
 
@@ -307,6 +310,9 @@ class ExpressionBuilder:
         _say_once("rerolling", span, dice.reroll)
         return replace(dice, span=span, reroll=test, repeatedly=often == "repeatedly")
 
+    def unique(self, span: Span, dice: e.Expr, test: e.FaceTest | None, often: str | None) -> e.Unique:
+        return e.Unique(span, dice, test, often == "repeatedly")
+
     def exploding(
         self, span: Span, pool: e.Expr, word: e.Explosion, once: str | None, test: e.FaceTest | None
     ) -> e.Dice | e.Sifted:
@@ -316,24 +322,17 @@ class ExpressionBuilder:
 
     def treating(self, span: Span, pool: e.Expr, test: e.FaceTest, value: e.Expr) -> e.Dice | e.Sifted:
         dice = _sifting(pool)
+        # Faces are treated in turn, and all before any are kept or counted.
+        if dice.treat and not (dice.keep or dice.counting):
+            dice = e.Sifted(span, dice)
         _say_once("treating", span, dice.treat)
         return replace(dice, span=span, treat=(test, value))
 
     def keeping(self, span: Span, pool: e.Expr, end: e.KeptEnd, count: e.Expr | None) -> e.Dice | e.Sifted:
-        dice = _sifting(pool)
-        if dice.dropping:
-            dice = e.Sifted(span, dice)
-        _say_once("keeping", span, dice.keep)
-        return replace(dice, span=span, keep=(end, count or e.Constant(span, 1)))
+        return replace(_yet_to_be_kept(span, pool), span=span, keep=(end, count or e.Constant(span, 1)))
 
     def dropping(self, span: Span, pool: e.Expr, end: e.KeptEnd, count: e.Expr | None) -> e.Dice | e.Sifted:
-        dice = _sifting(pool)
-        # Dropping from both ends leaves the middle dice.
-        if dice.keep:
-            if dice.counting:
-                raise error('"counting" comes after all the keeping and dropping.', span)
-            dice = e.Sifted(span, dice)
-        return replace(dice, span=span, keep=(end, count or e.Constant(span, 1)), dropping=True)
+        return replace(_yet_to_be_kept(span, pool), span=span, keep=(end, count or e.Constant(span, 1)), dropping=True)
 
     def counting(self, span: Span, pool: e.Expr, test: e.FaceTest) -> e.Dice | e.Sifted | e.Counted:
         if isinstance(pool, e.Name):
@@ -360,6 +359,16 @@ def _number(span: Span, digits: str) -> e.Constant:
 
 def _sifting(pool: e.Expr) -> e.Dice | e.Sifted:
     return pool if isinstance(pool, e.Dice | e.Sifted) else e.Sifted(pool.span, pool)
+
+
+def _yet_to_be_kept(span: Span, pool: e.Expr) -> e.Dice | e.Sifted:
+    """Dice are kept and dropped in turn, so dropping from both ends leaves the middle ones."""
+    dice = _sifting(pool)
+    if not dice.keep:
+        return dice
+    if dice.counting:
+        raise error('"counting" comes after all the keeping and dropping.', span)
+    return e.Sifted(span, dice)
 
 
 def _say_once(word: str, span: Span, already: object) -> None:

@@ -165,7 +165,7 @@ class Aggregate(_Expr):
 @node
 class FaceTest:
     face: Expr
-    side: Side | None
+    side: Side | Literal["all but"] | None
 
 
 @node
@@ -196,6 +196,15 @@ class Dice(_Sifting):
 @node
 class Sifted(_Sifting):
     pool: Expr
+
+
+@node
+class Unique(_Expr):
+    """`4d6 rerolling duplicates`. With a `test`, only those of some faces."""
+
+    dice: Expr
+    test: FaceTest | None
+    repeatedly: bool
 
 
 @node
@@ -303,7 +312,7 @@ Expr = (
     Constant | Name | This | Every | Possessive | Lookup | Cap | Chosen | Sum | Arithmetic | Rounded | Compare
     | Between | State | IsA | Not | Logic | Conditional | Filter | Aggregate | Dice | Counted | Link | Template
     | Sifted | Mixed | Totals | Without | DieOf | LargestSet | Doubled | Extreme | Acting | Sorted | Copies
-    | Occurrences | Quantity | TableRolls
+    | Occurrences | Quantity | TableRolls | Unique
 )  # fmt: skip
 
 
@@ -349,6 +358,8 @@ def children(expr: Expr) -> list[Expr]:
             return [expr.count, *faces, *_parts_of_sifting(expr)]
         case Sifted():
             return [expr.pool, *_parts_of_sifting(expr)]
+        case Unique():
+            return [expr.dice, expr.test.face] if expr.test else [expr.dice]
         case Mixed():
             return list(expr.parts)
         case Totals():

@@ -133,6 +133,14 @@ def _is_yet_to_be_rolled(pool: m.Formula) -> bool:
     return isinstance(pool, m.Dice) and not (pool.reroll or pool.explode or pool.keep)
 
 
+def check_unique(scope: Scope, expr: e.Unique) -> m.Formula:
+    dice = typed(scope, expr.dice, NUMBER)
+    if not isinstance(dice, m.Dice) or dice.reroll or dice.explode or dice.treat or dice.keep or dice.counting:
+        hint = 'Write it straight after them, as in "4d6 rerolling duplicates keeping highest 3".'
+        raise error('"rerolling duplicates" must follow plain dice.', expr.dice.span, hint)
+    return m.Unique(expr.span, dice, expr.test and _face_test(scope, expr.test), expr.repeatedly)
+
+
 def check_counted(scope: Scope, expr: e.Counted) -> Typed:
     if (found := on_a_scale(scope, expr.roll)) and found[1].dice:
         return check_sifted(scope, e.Sifted(expr.span, expr.roll, counting=expr.test))

@@ -102,6 +102,8 @@ def _check(scope: Scope, expr: e.Expr, want: Type | None) -> Typed:
             return dice.check_counted(scope, expr)
         case e.Sifted():
             return dice.check_sifted(scope, expr)
+        case e.Unique():
+            return dice.check_unique(scope, expr), NUMBER
         case e.Mixed():
             return dice.check_mixed(scope, expr), NUMBER
         case e.Totals():

@@ -140,7 +140,7 @@ class Formulas:
                 return self._compare(formula)
             case (
                 m.Dice() | m.Sifted() | m.ScaleDie() | m.Mixed() | m.Totals() | m.Faces() | m.Without() | m.DieOf()
-                | m.LargestSet()
+                | m.LargestSet() | m.Unique()
             ):  # fmt: skip
                 return self._dice(formula)
             case m.Doubled():

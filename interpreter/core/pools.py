@@ -11,13 +11,14 @@ from functools import lru_cache
 from typing import assert_never
 
 from ...grammar import Span, error, limits
-from ..dice import FaceRange, Pool, make_pool
+from ..dice import AllBut, FaceRange, Pool, make_pool
 from ..model import nodes as m
 from ..model.traversal import is_random, walk
 from . import operations as ops
 from . import primitives as p
 from .building import NONE, YES, ZERO, apply, if_else, paired, select, sum_of
 from .data import ABSENT, DiceValue, Inspected
+from .duplicates import unique_faces
 from .lowering import Lowering, cost_of, dice_key, number_among
 from .operations import FAR, operation
 from .primitives import Value
@@ -30,6 +31,8 @@ _NO_DICE = Inspected(0, None, ())
 
 @operation()
 def _face_range(face: int, side: str | None) -> FaceRange:
+    if side == "all but":
+        return AllBut(face)
     low = -FAR if side == "or less" else face
     high = FAR if side == "or more" else face
     return range(low, high + 1)
@@ -278,7 +281,7 @@ def lower(formulas: Lowering, formula: m.Pool | m.DieOf | m.LargestSet) -> p.Exp
             return sum_of(formulas.lower(part) for part in formula.parts)
         case m.Totals():
             return apply(ops.bounded, apply(ops.total, _totals(formulas, formula)), p.Const(formula.span))
-        case m.Sifted() | m.Faces() | m.Without():
+        case m.Sifted() | m.Faces() | m.Without() | m.Unique():
             return total_of(_pool_inspected(formulas, formula))
         case m.DieOf():
             return apply(die_at, inspected(formulas, formula.pool), p.Const(formula.end), p.Const(formula.place))
@@ -324,6 +327,8 @@ def _pool_inspected(formulas: Lowering, pool: m.Pool, throwing: m.Sifted | None 
             return apply(together, *(_part(formulas, part, throwing) for part in pool.parts))
         case m.Totals():
             return apply(of_totals, _totals(formulas, pool))
+        case m.Unique():
+            return apply(of_totals, unique_faces(pool, pool_of(formulas, pool.dice), faces_of(formulas, pool.test)))
         case m.Sifted():
             assert isinstance(pool.pool, m.Pool)
             inner = _pool_inspected(formulas, pool.pool, pool if pool.reroll or pool.explode else None)

@@ -1,7 +1,7 @@
 """Refuses the pools that cannot be rolled, or would never stop rolling."""
 
 from ...grammar import RetinueError, Span, error, limits
-from .pools import FaceRange, Pool
+from .pools import AllBut, FaceRange, Pool
 
 _NOT_NEGATIVE = 'A count cannot be negative: add "minimum 0".'
 # Past this many sums, a pool's totals are not listed. Rolling it still stops, at the limit on rolls.
@@ -36,6 +36,8 @@ def nothing_left(span: Span | None) -> RetinueError:
 
 
 def _always_shows(pool: Pool, faces: FaceRange) -> bool:
+    if isinstance(faces, AllBut):
+        return faces.face not in pool.numbers
     return pool.numbers[0] in faces and pool.top in faces
 
 

@@ -1,13 +1,23 @@
 """What a pool of dice is, and what its faces come to."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import islice, product
 from typing import NamedTuple
 
 from ...grammar import error, limits
 
-FaceRange = range
+
+@dataclass(frozen=True)
+class AllBut:
+    face: int
+
+    def __contains__(self, face: object) -> bool:
+        return face != self.face
+
+
+FaceRange = range | AllBut
 Draw = Callable[["Pool", int], list[int]]
 _MOST_DRAWS = 100 * limits.DICE
 _MOST_THROWS = 5 * limits.DICE

@@ -76,7 +76,7 @@ def condition(voice: Nouns, formula: m.Formula, holds: bool) -> Phrase:
             | m.Unrolled() | m.Sum() | m.Arithmetic() | m.Rounded() | m.Conditional() | m.Filter() | m.Aggregate()
             | m.Dice() | m.Counted() | m.Mention() | m.TheGame() | m.Acting() | m.Copies() | m.Occurrences()
             | m.Sorted() | m.TableRolls() | m.Column() | m.Extreme() | m.Sifted() | m.ScaleDie() | m.Mixed()
-            | m.Totals() | m.Faces() | m.Without() | m.DieOf() | m.LargestSet() | m.Doubled()
+            | m.Totals() | m.Faces() | m.Without() | m.DieOf() | m.LargestSet() | m.Doubled() | m.Unique()
         ):  # fmt: skip
             return _value_is(voice, formula, p.Amount(holds), True)
         case _:

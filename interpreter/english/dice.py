@@ -41,6 +41,8 @@ def dice_phrase(voice: Numbers, formula: OfDice) -> Phrase:
             return _sifted(voice, _plain_dice(voice, formula), formula)
         case m.Sifted():
             return _sifted(voice, voice.value(formula.pool), formula)
+        case m.Unique():
+            return p.Qualified(_plain_dice(voice, formula.dice), _duplicates(voice, formula))
         case m.ScaleDie():
             return _scale_die(voice, formula.choice)
         case m.Mixed():
@@ -65,7 +67,8 @@ def dice_phrase(voice: Numbers, formula: OfDice) -> Phrase:
             dice = voice.who(formula.dice.choice) if isinstance(formula.dice, m.ScaleDie) else voice.value(formula.dice)
             return p.open_ended("twice the dice of", p.Operand(dice, Tightness.NAME))
         case m.Counted():
-            return p.words("the number of dice showing", _faces(voice, formula.test), "in", voice.name(formula.roll))
+            faces = p.words("a" if formula.test.side == "all but" else "", _faces(voice, formula.test))
+            return p.words("the number of dice showing", faces, "in", voice.name(formula.roll))
         case _:
             assert_never(formula)
 
@@ -86,6 +89,8 @@ def _scale_die(voice: Numbers, choice: m.Formula) -> Phrase:
 
 
 def _faces(voice: Numbers, test: m.FaceTest) -> Phrase:
+    if test.side == "all but":
+        return p.words("face other than", p.Operand(voice.value(test.face), Tightness.NAME))
     return p.words(p.Operand(voice.value(test.face), Tightness.NAME, followed=bool(test.side)), test.side or "")
 
 
@@ -134,11 +139,18 @@ def _sifted(voice: Numbers, pool: Phrase, dice: m.Dice | m.Sifted) -> Phrase:
 def _reroll(voice: Numbers, test: m.FaceTest, dice: m.Dice | m.Sifted) -> Phrase:
     face, often = test.face, "as often as it comes up" if dice.repeatedly else "once"
     # Where the condition fails the face is 0, which an ordinary die never shows or falls below.
-    never_otherwise = test.side != "or more" and isinstance(dice, m.Dice) and not isinstance(dice.faces, tuple)
+    is_ordinary = isinstance(dice, m.Dice) and not isinstance(dice.faces, tuple)
+    never_otherwise = is_ordinary and test.side in (None, "or less")
     if isinstance(face, m.Conditional) and face.otherwise is None and never_otherwise:
         faces = _faces(voice, m.FaceTest(face.value, test.side))
         return p.Words(("rerolling any", faces, often, "if", voice.statement(face.condition)), ending="condition")
     return p.words("rerolling any", _faces(voice, test), often)
+
+
+def _duplicates(voice: Numbers, dice: m.Unique) -> Phrase:
+    which = _faces(voice, dice.test) if dice.test else "die"
+    often = "until it differs or no new face is left" if dice.repeatedly else "once"
+    return p.words("rerolling any", which, "that matches an earlier die", often)
 
 
 def _explosion(voice: Numbers, dice: m.Dice | m.Sifted) -> Phrase:

@@ -104,6 +104,10 @@ def with_children(formula: m.Formula, swap: Swap) -> m.Formula:
             return m.ScaleDie(span, swap(formula.choice), formula.scale)
         case m.Mixed():
             return m.Mixed(span, tuple(map(swap, formula.parts)))
+        case m.Unique():
+            dice = swap(formula.dice)
+            assert isinstance(dice, m.Dice)
+            return m.Unique(span, dice, formula.test and _face_test(formula.test, swap), formula.repeatedly)
         case m.Totals():
             return m.Totals(span, swap(formula.count), swap(formula.each))
         case m.Without():

@@ -126,7 +126,7 @@ class Voice:
                 return self._arithmetic(formula)
             case (
                 m.Dice() | m.Sifted() | m.ScaleDie() | m.Mixed() | m.Totals() | m.Faces() | m.Without() | m.DieOf()
-                | m.LargestSet() | m.Doubled() | m.Counted()
+                | m.LargestSet() | m.Doubled() | m.Counted() | m.Unique()
             ):  # fmt: skip
                 return dice_phrase(self, formula)
             case m.Template():

@@ -328,7 +328,7 @@ class Aggregate(_Formula):
 @node
 class FaceTest:
     face: Formula
-    side: Literal["or more", "or less"] | None
+    side: Literal["or more", "or less", "all but"] | None
 
 
 @node
@@ -365,6 +365,18 @@ class Sifted(_Sifting):
     """The words for dice, after any other pool. Only dice that are yet to be rolled can be rerolled or explode."""
 
     pool: Formula
+
+
+@node
+class Unique(_Formula):
+    """Plain dice, of which each that matches an earlier one is rerolled. With a `test`, only if its face passes that.
+
+    Rerolling `repeatedly` stops once there is no other face left to show.
+    """
+
+    dice: Dice
+    test: FaceTest | None
+    repeatedly: bool
 
 
 @node
@@ -457,11 +469,11 @@ Formula = (
     | Unrolled | Sum | Arithmetic | Rounded | Compare | Between | State | Not | Logic | Conditional | Filter
     | Aggregate | Dice | Counted | Mention | Template | TheGame | Acting | Copies | Occurrences | Sorted | TableRolls
     | Column | Extreme | Sifted | ScaleDie | Mixed | Totals | Faces | Without | DieOf | LargestSet | Doubled
-    | Filled
+    | Filled | Unique
 )  # fmt: skip
 
 # The formulas whose value is the total of some dice, which other formulas can look at one by one.
-Pool = Dice | Sifted | ScaleDie | Mixed | Totals | Faces | Without
+Pool = Dice | Sifted | ScaleDie | Mixed | Totals | Faces | Without | Unique
 
 
 # Steps

@@ -42,6 +42,8 @@ def children(formula: m.Formula) -> list[m.Formula]:
             return [formula.choice]
         case m.Mixed():
             return list(formula.parts)
+        case m.Unique():
+            return _present(formula.dice, formula.test and formula.test.face)
         case m.Totals():
             return [formula.count, formula.each]
         case m.Faces():

@@ -1,7 +1,7 @@
 """Dice that were rolled, in words."""
 
 from ...grammar import limits
-from ..dice import Die, Pool, Rolled
+from ..dice import AllBut, Die, Pool, Rolled
 from ..english.words import spell_range
 
 
@@ -33,7 +33,9 @@ def pool_in_words(pool: Pool) -> str:
             text += f" dropping the {'highest' if pool.lowest else 'lowest'} {how_many},"
         else:
             text += f" keeping the {'lowest' if pool.lowest else 'highest'} {how_many},"
-    if pool.counting:
+    if isinstance(pool.counting, AllBut):
+        text += f" counting all but {pool.counting.face},"
+    elif pool.counting:
         ends = (pool.counting.start, pool.counting.stop - 1)
         low, high = (end if abs(end) < limits.LARGEST else None for end in ends)
         text += f" counting {spell_range(low, high)},"

@@ -86,7 +86,7 @@ FORMULAS = {
     },
     "limit": {"minimum": 2, "maximum": 1},
     "count": {"<figure>": 1, "(<number> maximum 2)": 2, "(<number> minimum 0 maximum 2)": 3},
-    "faces": {"2": 3, "1": 2, "2 or more": 2, "1 or less": 1, "(<number>) or more": 1},
+    "faces": {"2": 3, "1": 2, "2 or more": 2, "1 or less": 1, "(<number>) or more": 1, "all but 2": 1},
     "dice": {
         "d2": 30,
         "d3": 12,

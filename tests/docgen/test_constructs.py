@@ -96,6 +96,11 @@ STEPS = {
     "roll 3d6 exploding on 5 or more": "Roll 3d6, adding another die for each 5 or more.",
     "roll 3d6 exploding once": "Roll 3d6, adding another die for each 6 among the first dice.",
     "roll 3d6 rerolling 1 repeatedly": "Roll 3d6, rerolling any 1 as often as it comes up.",
+    "roll 3d6 counting all but 1": "Roll 3d6, counting each face other than 1.",
+    "roll 3d6 rerolling duplicates": "Roll 3d6, rerolling any die that matches an earlier die once.",
+    "roll 3d6 rerolling duplicates of 5 or more repeatedly keeping highest 2":
+        "Roll 3d6, rerolling any 5 or more that matches an earlier die until it differs or no new face is left, "
+        "keeping the highest 2.",
     "roll d66 + d(66)": "Roll d66 + d66 (66 sides).",
     "roll Weapon + 1": "Roll your Weapon die + 1.",
     "roll twice the dice of (2d6 + 1)": "Roll twice the dice of (2d6 + 1).",

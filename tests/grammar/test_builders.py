@@ -17,6 +17,7 @@ FORMULAS = [
     "total HP among every Hero whose HP is from 1 to 2 and not Foe is a Hero or Foe is given",
     "4d6 rerolling 1 exploding treating 1 as 2 keeping lowest counting 3 or more if Roll counting 6 is 1",
     "highest of (d4, d6) + 2nd lowest die of Red + largest set in Red + twice the dice of Blow",
+    "4d6 rerolling duplicates of all but 2 repeatedly",
     "2 Torch and 1d4 Ration",
 ]
 hints_of = cache(typing.get_type_hints)
