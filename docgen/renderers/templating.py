@@ -17,7 +17,7 @@ from jinja2 import (
     Undefined,
 )
 from jinja2.sandbox import SandboxedEnvironment
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from ...grammar import cache_folder, error, printable
 from ..model import Block, Span, Table, Text, lines_of, plain
@@ -44,11 +44,13 @@ def _markdown(value: object) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", _on_one_line(value))
 
 
-def _html(value: object) -> str:
-    return str(escape(printable(str(value))))
-
-
-_ESCAPES: dict[str, Callable[[object], str]] = {"typ": _typst, "md": _markdown, "html": _html, "svg": _html}
+# Jinja itself escapes for HTML whatever is not yet Markup.
+_ESCAPES: dict[str, Callable[[object], str]] = {
+    "typ": lambda value: Markup(_typst(value)),
+    "md": lambda value: Markup(_markdown(value)),
+    "html": lambda value: printable(str(value)),
+    "svg": lambda value: printable(str(value)),
+}
 
 
 def _runs(text: Text) -> list[tuple[str, Span, str]]:
@@ -103,8 +105,10 @@ def _widest(table: Table) -> list[int]:
 
 @cache
 def _environment(syntax: str, folder: Path | None) -> Environment:
+    escape = _ESCAPES[syntax]
+
     def finalize(value: object) -> object:
-        return value if isinstance(value, Markup | Undefined) else Markup(_ESCAPES[syntax](value))
+        return value if isinstance(value, (Markup, Undefined)) else escape(value)
 
     caches = cache_folder()
     # The sandbox is slow, and only a user's templates need it. Code that is compiled for it is cached apart.

@@ -90,12 +90,11 @@ def names(key: str) -> dict[str, str]:
 
 def as_json(record: NamedTuple) -> Json:
     """A result, with the records inside it as objects too."""
-    return {name: _plain(value) for name, value in record._asdict().items()}
+    return {name: _plain(value) for name, value in zip(record._fields, record, strict=True)}
 
 
 def _plain(value: object) -> object:
-    if hasattr(value, "_asdict"):
-        return as_json(cast("NamedTuple", value))
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in cast("Sequence[object]", value)]
-    return value
+    if not isinstance(value, (list, tuple)):
+        return value
+    items = cast("Sequence[object]", value)
+    return as_json(cast("NamedTuple", items)) if hasattr(items, "_fields") else [_plain(item) for item in items]

@@ -1,5 +1,6 @@
 """Runs slow requests in other processes, where they hold up nothing and can be stopped at any point."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -36,6 +37,8 @@ def _work(root: Path, connection: Connection) -> None:
     # Ctrl+C is for the server, which takes its workers with it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_server, daemon=True).start()
+    # Most of what a request makes lives until its answer, so looking for garbage meanwhile is a fifth of its time lost.
+    gc.set_threshold(200_000)
     service = Folder(root).service
     reply: object = "ready"
     while True:
