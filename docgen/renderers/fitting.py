@@ -17,6 +17,8 @@ _MARGIN = 15
 _SMALLEST, _LARGEST = 0.9, 1.22
 _STRANDED, _FULL_ENOUGH = 0.3, 0.62
 _MOST_TRIES = 4
+# A longer part keeps its size of type: laying it out afresh takes seconds, to save one page in very many.
+_MOST_PAGES_SCALED = 20
 # Text takes up room as about this power of its size.
 _GROWTH = 1.7
 
@@ -55,7 +57,7 @@ def fit(lay_out: Callable[[Fitting], Sequence[Mark]]) -> Fitting:
 
 def _is_stranded(marks: list[Mark]) -> bool:
     first, last = marks[0], marks[-1]
-    return last.page > first.page and last.y - last.head < _STRANDED * (last.foot - last.head)
+    return 0 < last.page - first.page <= _MOST_PAGES_SCALED and last.y - last.head < _STRANDED * (last.foot - last.head)
 
 
 def _columns(marks: list[Mark]) -> tuple[float, float]:
@@ -82,7 +84,7 @@ def _pages(marks: list[Mark]) -> float:
 
 def _scale(pages: float) -> float:
     """Shrinks a part to lose its last page if that is little enough, and otherwise grows it to fill that page."""
-    if pages % 1 >= _FULL_ENOUGH:
+    if pages % 1 >= _FULL_ENOUGH or pages > _MOST_PAGES_SCALED:
         return 1
     whole = math.floor(pages)
     if pages > 1:

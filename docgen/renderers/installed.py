@@ -54,9 +54,12 @@ class InstalledTypst:
 
     @contextmanager
     def _compiler(self, source: str) -> Generator[typst.Compiler]:
-        # Typst may read any file under its root, so the root is an empty folder.
+        # Typst may read any file under its root, so the root holds only the source. That has to be a file, and of the
+        # same name each time, for Typst to reuse what it laid out in earlier passes.
         with tempfile.TemporaryDirectory() as root:
+            file = Path(root, "handout.typ")
+            file.write_bytes(source.encode())
             try:
-                yield typst.Compiler(source.encode(), root=root, font_paths=_fonts(self._system_fonts))
+                yield typst.Compiler(str(file), root=root, font_paths=_fonts(self._system_fonts))
             except RuntimeError as mistake:
                 raise TypesettingError(str(mistake)) from None

@@ -20,7 +20,7 @@ class TypesettingError(Exception):
 
 
 class Typesetter(Protocol):
-    """Runs Typst. The source must be able to read no file. Each method may raise TypesettingError."""
+    """Runs Typst. The source must be able to read no other file. Each method may raise TypesettingError."""
 
     @property
     def version(self) -> str:

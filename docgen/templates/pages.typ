@@ -4,17 +4,24 @@
 
 #let margin = (x: 17mm, top: 21mm, bottom: 18mm)
 #let part-title = state("part", "")
+#let starts-a-part() = {
+  let next = query(selector(<part>).after(here()))
+  next != () and next.first().location().page() == here().page()
+}
 #set page(
   width: paper-width, height: paper-height, margin: margin, fill: tint(paper),
-  header: context if query(<part>).all(start => start.location().page() != here().page()) {
+  header: context if not starts-a-part() {
     // The first section to start in this page's left column, or else the one that runs on to it.
-    let sections = query(heading.where(level: 1))
-    let section = sections.find(each => each.location().page() == here().page() and each.location().position().x < 30mm and each.location().position().y < paper-height / 2)
-    let before = sections.filter(each => each.location().page() < here().page())
+    let section = query(heading.where(level: 1).before(here())).at(-1, default: none)
+    for each in query(heading.where(level: 1).after(here())) {
+      let at = each.location().position()
+      if at.page != here().page() { break }
+      if at.x < 30mm and at.y < paper-height / 2 { section = each; break }
+    }
     set text(if large { 11pt } else { 8.5pt }, soft)
     smallcaps(part-title.get())
     h(1fr)
-    if section != none { section.body } else if before != () { before.last().body }
+    if section != none { section.body }
   },
   footer: context text(if large { 10pt } else { 8pt }, soft, { footer-note; h(1fr); text(1.1em, accent, counter(page).display()) }),
 )

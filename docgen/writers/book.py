@@ -48,12 +48,10 @@ class _Index(NamedTuple):
     """`only_extended` are the procedures that nothing does.
 
     `versions` has all the versions of each rule that is quiet or belongs to no kind, under its root.
-    `for_others` has the roots of    the rules that may be worked out for another member than the one who acts.
     """
 
     only_extended: set[Action]
     versions: dict[Definition, list[Entry | Action]]
-    for_others: set[Definition]
 
 
 @lru_cache(maxsize=4)
@@ -71,10 +69,12 @@ def _index(ruleset: Ruleset) -> _Index:
             versions.setdefault(item.root, []).append(item)
     quiet = {root: each for root, each in versions.items() if any(version.quiet for version in each)}
     quiet |= {entry: versions[entry] for entry in ruleset.values.values() if entry in versions}
-    return _Index(only_extended, quiet, _for_others(ruleset))
+    return _Index(only_extended, quiet)
 
 
+@lru_cache(maxsize=4)
 def _for_others(ruleset: Ruleset) -> set[Definition]:
+    """The roots of the rules that may be worked out for another member than the one who acts."""
     pending: list[Definition] = []
     formulas: list[m.Formula | None] = []
     for item, _ in ruleset.items:
@@ -130,12 +130,15 @@ class Book:
         Laying out one may name others, which then follow.
         A page for one `kind` needs only its own version of a rule that is never worked out for anyone else.
         """
-        index = _index(self.ruleset)
-        untold = dict(index.versions)
+        all_versions = _index(self.ruleset).versions
+        told: set[Definition] = set()
         for root in self.page.named:
-            versions = untold.pop(root, [])
+            if root in told or root not in all_versions:
+                continue
+            told.add(root)
+            versions = all_versions[root]
             is_of_a_kind = isinstance(root, Action) or (isinstance(root, Entry) and root.owner)
-            if versions and kind and is_of_a_kind and root not in index.for_others:
+            if kind and is_of_a_kind and root not in _for_others(self.ruleset):
                 own = (kind.actions if isinstance(root, Action) else kind.entries).get(root.key)
                 versions = [each for each in versions if each.quiet and (each is own or own not in versions)]
             yield from versions
@@ -298,6 +301,11 @@ def _of_kind(items: Sequence[tuple[Item, Kind | None]], start: int, kind: Kind |
 
 
 def passages_of(ruleset: Ruleset, sort: str) -> list[Passage]:
+    return [passage for passage in _all_passages(ruleset) if passage.sort == sort]
+
+
+@lru_cache(maxsize=4)
+def _all_passages(ruleset: Ruleset) -> list[Passage]:
     """Wherever they are written."""
     found: list[Passage] = []
     for item, _ in ruleset.items:
@@ -308,7 +316,7 @@ def passages_of(ruleset: Ruleset, sort: str) -> list[Passage]:
     for item, _ in ruleset.items:
         if isinstance(item, Rule | m.Script):
             found += [step.passage for step in traversal.all_steps(item.steps) if isinstance(step, m.Narration)]
-    return [passage for passage in found if passage.sort == sort]
+    return found
 
 
 def footer(books: Sequence[Book]) -> str:

@@ -4,8 +4,8 @@ Whatever Markdown must not see is held back behind a numbered mark, made of char
 """
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from ...interpreter.model import nodes as m
@@ -31,6 +31,12 @@ def _markdown() -> "MarkdownIt":
     return MarkdownIt("zero", {"maxNesting": 1000}).enable(["emphasis", "list", "newline"])
 
 
+@lru_cache(maxsize=256)
+def _tokens_of(source: str) -> "Sequence[Token]":
+    """From one preview to the next, nearly all of the prose is the same."""
+    return _markdown().parse(source)
+
+
 def prose(page: Page, voice: PageVoice, template: m.Template) -> list[Block]:
     reader = _Reader()
     parts: list[str] = []
@@ -40,7 +46,7 @@ def prose(page: Page, voice: PageVoice, template: m.Template) -> list[Block]:
     page.space.take(len(source))
     too_deep = any(len(re.findall(r"[-*] |[.)] |  ", line[:200])) > _DEEPEST_LIST for line in source.split("\n"))
     if _MAY_BE_MARKDOWN.search(source) and not too_deep:
-        return reader.blocks(iter(_markdown().parse(source)))
+        return reader.blocks(iter(_tokens_of(source)))
     paragraphs = (" ".join(line.strip() for line in each.strip().split("\n")) for each in re.split(r"\n\s*\n", source))
     return [Paragraph(reader.restored(paragraph)) for paragraph in paragraphs if paragraph]
 

@@ -87,8 +87,9 @@ def _side_by_side(table: Table) -> Table:
 
 
 def preset_block(context: Context, preset: Kind) -> StatBlock:
-    described = (*context.described(preset), *trait_blocks(context, traits_of(preset, sample_of(preset))))
-    stats = preset_stats(context, preset)
+    sample = sample_of(preset)
+    described = (*context.described(preset), *trait_blocks(context, traits_of(preset, sample)))
+    stats = _preset_stats(context, preset, sample)
     return StatBlock(preset.name, preset.base.name, stats, described, context.page.anchor(preset))
 
 
@@ -98,9 +99,9 @@ def trait_blocks(context: Context, traits: list[Effect]) -> list[Block]:
         return [block for trait in traits for block in effect_blocks(context, trait, "rules")]
 
 
-def preset_stats(context: Context, preset: Kind) -> Stats:
+def _preset_stats(context: Context, preset: Kind, sample: Subject | None) -> Stats:
     stated = [entry for entry in preset.entries.values() if entry.owner and entry.owner.preset]
-    if sample := sample_of(preset):
+    if sample:
         stats = dict(member_stats(context, sample))
         for entry in stated:
             if not entry.quiet and (rule := _rule_behind(context, entry, sample)):

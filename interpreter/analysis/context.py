@@ -1,7 +1,6 @@
 """What the checker knows of the whole ruleset, and the work that it has left to do."""
 
-from collections.abc import Callable, Generator, Iterable, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
 from itertools import count
@@ -63,14 +62,9 @@ class Context:
 
     # Mistakes
 
-    @contextmanager
-    def reporting(self) -> Generator[None]:
+    def reporting(self) -> "_Reporting":
         """Note a mistake and carry on after this block."""
-        try:
-            yield
-        except RetinueError as mistake:
-            self.problems += mistake.diagnostics
-            self.failures += 1
+        return _Reporting(self)
 
     def warn(self, message: str, span: Span, hint: str = "") -> None:
         self.ruleset.warnings.append(Diagnostic(message, span, hint, severity="warning"))
@@ -183,6 +177,23 @@ class Context:
         likeliest = nearest(name.text, candidates)
         mend = Mend(name.written, as_name(likeliest)) if likeliest and name.written else None
         return error(message, name.span, suggest(name.text, [likeliest] if likeliest else candidates, hint), mend=mend)
+
+
+class _Reporting:
+    """A class, as it is entered for every formula, and one made by `contextmanager` takes three times as long."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _sort: object, mistake: BaseException | None, _traceback: object) -> bool:
+        if not isinstance(mistake, RetinueError):
+            return False
+        self._context.problems += mistake.diagnostics
+        self._context.failures += 1
+        return True
 
 
 def _is_stored(definition: Definition) -> bool:

@@ -1,7 +1,6 @@
 """What a condition proves about the names in it: that one is given, or is of a narrower kind."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 
 from ..model import Type
 from ..model import nodes as m
@@ -50,4 +49,6 @@ def proofs(condition: m.Formula, holds: bool = True) -> dict[Hashable, Type]:
 def knowing(scope: Scope, condition: m.Formula | None, holds: bool = True) -> Scope:
     if condition is None:
         return scope
-    return replace(scope, proven=scope.proven | proofs(condition, holds))
+    narrowed = scope.copy()
+    narrowed.proven = scope.proven | proofs(condition, holds)
+    return narrowed

@@ -1,6 +1,5 @@
 """Checks what is only printed: prose, an author's own wording, and the lines that describe a definition."""
 
-from dataclasses import replace
 from typing import assert_never
 
 from ...grammar import error, lines
@@ -16,7 +15,8 @@ def check_text(scope: Scope, text: e.Template) -> m.Template:
     parts: list[str | m.Formula] = []
 
     def fill() -> None:
-        everywhere = replace(scope, prose=True, locals=scope.whole.locals | scope.locals)
+        everywhere = scope.copy()
+        everywhere.prose, everywhere.locals = True, scope.whole.locals | scope.locals
         parts.extend(check_template(everywhere, text).parts)
 
     scope.context.last.append(fill)

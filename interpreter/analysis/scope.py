@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ...grammar.expressions import Expr
 from ..model import Definition, Effect, Entry, Kind, Type
@@ -58,12 +58,22 @@ class Scope:
         """The checked formula and its type. `want` only helps to read names."""
         return self.check_formula(self, expr, want)
 
+    def copy(self) -> Scope:
+        """Several times quicker than `dataclasses.replace`, and nearly every formula needs one."""
+        return Scope(**vars(self))
+
     def inner(self) -> Scope:
         """The scope of a block, whose names end with it."""
-        return replace(self, locals=dict(self.locals), proven=dict(self.proven))
+        scope = self.copy()
+        scope.locals, scope.proven = dict(self.locals), dict(self.proven)
+        return scope
 
     def without_dice(self, why: str) -> Scope:
-        return self if why == self.no_dice else replace(self, no_dice=why)
+        if why == self.no_dice:
+            return self
+        scope = self.copy()
+        scope.no_dice = why
+        return scope
 
     def with_dice(self) -> Scope:
         return self.without_dice("")
