@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from . import dialects, limits
-from .dialects import AVRAE, FOUNDRY, ROLL20, ROLLER, Option
+from .dialects import AVRAE, FOUNDRY, ROLL20, ROLLER, UNEQUAL, Known, Option
 from .source import Source
 from .tokens import Word, split
 from .tree import Start
@@ -40,9 +40,12 @@ class Shorthand(NamedTuple):
 
     @property
     def has_another_use(self) -> bool:
-        """Whether it could as well be arithmetic or a comparison: `2d6x10`, `1d6!=5`, `2d6>=7`."""
+        """Whether it could as well be arithmetic, a comparison or a count: `2d6x10`, `1d6!=5`, `2d6>=7`, `2d6cs!=1`."""
         return any(
-            (letters == "x" and number and not test) or (letters == "!" and test == "=") or not letters
+            (letters == "x" and number and not test)
+            or (letters == "!" and test == "=")
+            or (letters in ("cs", "cf") and test in UNEQUAL)
+            or not letters
             for letters, test, number in self.options
         )
 
@@ -142,9 +145,12 @@ class _Speller:
         if (word.sort == "THROW" and word.end == end) or not (options or "." in sides):
             return None
         # With one die, `d20>10` is a plain comparison, which has advice of its own.
-        if found["count"] in ("", "1") and len(options) == 1 and not options[0].letters and not self.follows_bracket:
+        is_comparison = len(options) == 1 and not options[0].letters and options[0].test != "<>"
+        if found["count"] in ("", "1") and is_comparison and not self.follows_bracket:
             return None
-        return _of_plain_dice(word.start, end, options, found["count"], sides)
+        is_counted = not self.follows_bracket and len(found["count"]) <= limits.DIGITS
+        known = Known(int(found["count"] or 1) if is_counted else None, -1 if sides[0] == "f" else 1)
+        return _of_plain_dice(word.start, end, options, found["count"], sides, known)
 
     @property
     def follows_bracket(self) -> bool:
@@ -157,20 +163,20 @@ class _Speller:
         opening, inside = done[at], done[at + 1 :]
         before = done[at - 1] if at else None
         options, end = self.options_from(bracket.end)
-        parts = _split_at_commas(inside)
+        parts = split_at_commas(inside)
         if not all(parts) or opening.text + bracket.text not in ("()", "{}"):
             return None
         if bracket.among("}"):
             opens_a_block = before and (before.sort in _VALUES or before.among(")", ":"))
-            return None if opens_a_block or not _has_dice(inside) else _of_group(opening.start, end, options, parts)
+            return None if opens_a_block or not has_dice(inside) else _of_group(opening.start, end, options, parts)
         if options and before and before.among("d") and options[0].letters:
-            return _of_dice(opening.start, end, options, "(@)", 1)._replace(parts=[inside])
+            return _of_dice(opening.start, end, options, "(@)", Known(lowest_face=1))._replace(parts=[inside])
         if options and options[0].letters[:1] in ("k", "p"):
             return _of_set(opening.start, end, options, parts)
         return None
 
 
-def _split_at_commas(words: Sequence[Word]) -> list[list[Word]]:
+def split_at_commas(words: Sequence[Word]) -> list[list[Word]]:
     parts: list[list[Word]] = [[]]
     depth = 0
     for word in words:
@@ -182,11 +188,11 @@ def _split_at_commas(words: Sequence[Word]) -> list[list[Word]]:
     return parts
 
 
-def _has_dice(words: Sequence[Word]) -> bool:
+def has_dice(words: Sequence[Word]) -> bool:
     return any(word.sort in _DICE_SORTS or word.among("d") for word in words)
 
 
-def _of_plain_dice(start: int, end: int, options: list[Option], count: str, sides: str) -> Shorthand:
+def _of_plain_dice(start: int, end: int, options: list[Option], count: str, sides: str, known: Known) -> Shorthand:
     die = "d" + {"f": "F", "f.2": "F", "f.1": _SPARSE_FATE}.get(sides, sides)
     dice, is_fate = count + die, sides[0] == "f"
     if options in ([("!p", "", "")], [("!!p", "", "")]) and len(sides) <= limits.DIGITS:
@@ -198,18 +204,50 @@ def _of_plain_dice(start: int, end: int, options: list[Option], count: str, side
     if len(options) == 2 and limited.keys() == {"mi", "ma"} and count:
         reading = f"{count} rolls of ({die} minimum {limited['mi']} maximum {limited['ma']})"
         return Shorthand(start, end, options, dice, {FOUNDRY: reading}, int(limited["mi"]) <= int(limited["ma"]))
-    return _of_dice(start, end, options, dice, -1 if is_fate else 1)
+    if known.size is not None and (reading := _with_more_dice(options, dice, die, known.size)):
+        return Shorthand(start, end, options, dice, {AVRAE: reading}, is_complete=True)
+    if known.size is not None and (reading := _limited_to_a_fraction(options, die, known.size)):
+        return Shorthand(start, end, options, dice, {ROLLER: reading}, is_complete=False)
+    return _of_dice(start, end, options, dice, known)
 
 
-def _of_dice(start: int, end: int, options: list[Option], dice: str, lowest_face: int) -> Shorthand:
-    found = dialects.readings(options, lowest_face)
+def _with_more_dice(options: list[Option], dice: str, die: str, count: int) -> str:
+    """Avrae's `4d6rol1` rerolls the lowest die, and `4d6rah1` adds a die for the highest."""
+    if len(options) < 2 or options[0] not in (("ro", "", ""), ("ra", "", "")):
+        return ""
+    (letters, test, number), later = options[1], options[2:]
+    if letters not in ("l", "h") or test or not number.isdigit():
+        return ""
+    keeping = dialects.on_avrae(later, Known())
+    if keeping is None or any(option.letters[:1] not in ("k", "p") for option in later):
+        return ""
+    picked = min(int(number), count)
+    if options[0].letters == "ra":
+        return " ".join([f"({dice}, {min(picked, 1)}{die})", *keeping])
+    end = "lowest" if letters == "l" else "highest"
+    return " ".join([f"({dice} dropping {end} {picked}, {picked}{die})", *keeping])
+
+
+def _limited_to_a_fraction(options: list[Option], die: str, count: int) -> str:
+    """`6d6min2.5`. A die shows a whole number, so they are counted in tenths or hundredths."""
+    if len(options) != 1 or options[0].letters not in ("min", "max") or options[0].test:
+        return ""
+    whole, _, decimals = options[0].number.partition(".")
+    scale = "1" + "0" * len(decimals)
+    limit = f"{options[0].letters}imum {whole}{decimals}"
+    return f"({count} rolls of ({scale} * {die} {limit}) / {scale})" if decimals else ""
+
+
+def _of_dice(start: int, end: int, options: list[Option], dice: str, known: Known) -> Shorthand:
+    found = dialects.readings(options, known)
     readings = {program: " ".join([dice, *phrases]) for program, phrases in found.phrases.items()}
     return Shorthand(start, end, options, dice, readings, found.is_complete, found.is_in_any_order)
 
 
 def _of_group(start: int, end: int, options: list[Option], parts: list[list[Word]]) -> Shorthand:
     """`{1d8, 1d6}kh1`, in which each part counts as one die."""
-    found = dialects.readings(options)
+    found = dialects.readings(options, Known(size=len(parts) if len(parts) > 1 else None))
+    is_complete = found.is_complete
     readings: dict[str, str] = {}
     for program, phrases in found.phrases.items():
         verbs = {phrase.split()[0] for phrase in phrases}
@@ -218,29 +256,36 @@ def _of_group(start: int, end: int, options: list[Option], parts: list[list[Word
             len(parts) == 1 and verbs and (program == ROLL20 or (program == ROLLER and "counting" not in verbs))
         )
         pool = _as_one_pool(parts[0])
-        if not verbs <= {"keeping", "dropping", "counting"} or (looks_inside and not pool):
+        if not verbs <= {"keeping", "dropping", "counting"}:
             readings.clear()
             break
-        if program != AVRAE:
+        if looks_inside and not pool:
+            is_complete = False
+        elif program != AVRAE:
             readings[program] = " ".join([pool, *phrases]) if looks_inside else _of_totals(parts, phrases)
-    return Shorthand(start, end, options, _totals(parts), readings, found.is_complete, found.is_in_any_order, parts)
+    # Other programs keep the fractions that these words round away.
+    is_complete = is_complete and not any("rounded" in reading for reading in readings.values())
+    return Shorthand(start, end, options, _totals(parts), readings, is_complete, found.is_in_any_order, parts)
 
 
 def _of_set(start: int, end: int, options: list[Option], parts: list[list[Word]]) -> Shorthand:
     """Avrae's `(2d6, 2d6)kh1`. It is never taken, as our words after such brackets look at each die."""
-    phrases = dialects.readings(options).phrases.get(AVRAE)
+    phrases = dialects.on_avrae(options, Known())
     readings: dict[str, str] = {}
     keeps_already = len(parts) == 1 and any(word.sort in _DICE_SORTS and "k" in word.text.lower() for word in parts[0])
-    if phrases and not keeps_already and all(option.letters != "k" for option in options):
-        readings[AVRAE] = _of_totals(parts, phrases) if len(parts) > 1 else " ".join(["(@)", *phrases])
+    is_too_late = keeps_already and any(option.is_by_face for option in options)
+    if phrases and not is_too_late and sum(phrase.startswith("keeping") for phrase in phrases) < 2:
+        is_one_pool = len(parts) == 1 and not any(word.among("+", "-", "*", "/") for word in parts[0])
+        readings[AVRAE] = " ".join(["(@)", *phrases]) if is_one_pool else _of_totals(parts, phrases)
     return Shorthand(start, end, options, _totals(parts), readings, is_complete=False, parts=parts)
 
 
 def _of_totals(parts: list[list[Word]], phrases: list[str]) -> str:
     if not phrases:
         return "(@)" if len(parts) == 1 else f"({' + '.join('(@)' for _ in parts)})"
-    if len(parts) > 1 and phrases in (["keeping highest 1"], ["keeping lowest 1"]):
-        return f"{phrases[0].split()[1]} of ({', '.join('@' for _ in parts)})"
+    for end, other_end in (("highest", "lowest"), ("lowest", "highest")):
+        if len(parts) > 1 and phrases in ([f"keeping {end} 1"], [f"dropping {other_end} {len(parts) - 1}"]):
+            return f"{end} of ({', '.join('@' for _ in parts)})"
     return " ".join([_totals(parts), *phrases])
 
 
@@ -249,8 +294,15 @@ def _totals(parts: list[list[Word]]) -> str:
     return f"({', '.join(map(_as_one_die, parts))})"
 
 
+def has_fractions(words: Sequence[Word]) -> bool:
+    divides = any(word.among("/") or (word.sort == "NUMERAL" and "." in word.text) for word in words)
+    return divides and not any(word.among("rounded", "floor", "ceil", "round") for word in words)
+
+
 def _as_one_die(words: Sequence[Word]) -> str:
-    if _has_dice(words):
+    if has_fractions(words):
+        return "1 roll of ((@) rounded down)" if has_dice(words) else "(@) rounded down"
+    if has_dice(words):
         return "1 roll of (@)"
     # A name may stand for several dice.
     return "(@) + 0" if any(word.sort in ("TERM", "STRING") for word in words) else "@"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ..diagnostics import Mend, RetinueError, error
-from . import amounts, dice, names, rolls, steps, symbols, tables, turns, units, words
+from . import amounts, arithmetic, dice, names, rolls, steps, symbols, tables, turns, units, words
 from .phrasebook import PATTERNS, SORTS
 from .stumble import Advice, Stumble
 from .trial import is_borne_out
@@ -25,8 +25,11 @@ _ADVISERS: tuple[_Adviser, ...] = (
     dice.repeated_roll,
     dice.shorthand,
     dice.advantage,
-    dice.function,
-    dice.operator,
+    dice.marked_remark,
+    arithmetic.function,
+    arithmetic.power,
+    arithmetic.whole_division,
+    arithmetic.bare_decimal,
     units.currency_sign,
     units.unit_with_a_taken_name,
     names.text_without_quotes,
@@ -64,7 +67,7 @@ _ADVISERS: tuple[_Adviser, ...] = (
     symbols.quotes,
     symbols.marks_of_other_languages,
     symbols.joined_steps,
-    symbols.remainder,
+    arithmetic.remainder,
     symbols.percentage,
     symbols.brackets,
     words.capitalised_keyword,

@@ -1,27 +1,23 @@
 """Advice on what dice bots and virtual tabletops write, where the language says it in other words or cannot say it."""
 
+import re
+
 from ..diagnostics import Mend
-from ..dialects import FOUNDRY, PROGRAMS, ROLL20, faces, readings
+from ..dialects import PROGRAMS, UNEQUAL
 from ..shorthand import Shorthand
+from .named_dice import filled, with_names
 from .phrasebook import COMPARISONS
-from .stumble import Advice, Stumble
+from .stumble import Advice, Stumble, rewrite
+from .wording import IN_WORDS, Wording
 
 _OUR_WORDS = (
     'After the dice can come "keeping highest 3", "dropping lowest 1", "exploding on 5 or more", "compounding", '
     '"rerolling 1", "treating 1 as 2" or "counting 5 or more".'
 )
-_IN_WORDS = "The language says this in words."
 _OUR_ORDER = (
     "Here each die is rerolled, explodes and is treated, in that order; then dice are kept and dropped in turn."
 )
-_FUNCTIONS = {
-    "floor": "({}) rounded down",
-    "ceil": "({}) rounded up",
-    "round": "(({}) + 0.5) rounded down",
-    "max": "highest of ({})",
-    "min": "lowest of ({})",
-}
-_MISSING_FUNCTIONS = ("abs", "pow", "sqrt", "exp", "log", "sign", "sin", "cos", "tan")
+_MARKED_REMARK = re.compile(r"/\*(?P<plain>.*?)\*/|\*\*(?P<bold>[^*]+)\*\*")
 
 
 def repeated_roll(at: Stumble) -> Advice | None:
@@ -38,45 +34,16 @@ def advantage(at: Stumble) -> Advice | None:
     if at.start != "expr" and not any(word.sort == "THROW" for word in at.words):
         return None
     end = "highest" if at.word.text.startswith("adv") else "lowest"
-    return Advice(_IN_WORDS, f'Roll two dice and keep one: "2d20 keeping {end} 1".')
+    return Advice(IN_WORDS, f'Roll two dice and keep one: "2d20 keeping {end} 1".')
 
 
-def function(at: Stumble) -> Advice | None:
-    """`floor(4d10 / 3)`."""
-    if not at.after.among("(") or at.after.start != at.word.end:
+def marked_remark(at: Stumble) -> Advice | None:
+    """`2d6 /* fire */` and `2d6 **fire**`."""
+    found = _MARKED_REMARK.fullmatch(at.source.text, at.before.start, at.words[-1].end)
+    if not found or at.position < 2:
         return None
-    if at.word.among(*_MISSING_FUNCTIONS):
-        return Advice(f'The language cannot work out "{at.word.text}".', "It has +, -, * and /, and rounds up or down.")
-    depth = 0
-    for word in at.words[at.position + 1 :] if at.word.among(*_FUNCTIONS) else ():
-        depth += word.among("(") - word.among(")")
-        if depth == 0:
-            span = at.covering(at.word, word)
-            ours = _FUNCTIONS[at.word.text].format(at.source.text[at.after.end : word.start])
-            # Rounding takes in all of a product that comes before it.
-            ours = f"({ours})" if "rounded" in ours and at.before.among("*", "/", "-") else ours
-            return Advice(_IN_WORDS, f'Write "{ours}".', span, Mend(span, ours))
-    return None
-
-
-def operator(at: Stumble) -> Advice | None:
-    word, before, after = at.word, at.before, at.after
-    is_doubled = before.end == word.start and before.text == word.text
-    if at.position and (word.among("^") or (word.among("*") and is_doubled and after.sort == "NUMERAL")):
-        return Advice("The language cannot raise to a power.", "Multiply, or look the number up in a table.")
-    if word.among("/") and is_doubled and at.position > 1:
-        if after.sort in ("NUMERAL", "THROW", "TERM") or after.among("("):
-            return Advice('There is no "//".', 'Divide with "/", and write "rounded down" after the divisor.')
-        span = at.covering(before, word)
-        return Advice('A comment starts with "#".', 'Write "#" in place of "//".', span, Mend(span, "#"))
-    if (
-        word.among("%")
-        and (after.sort in ("NUMERAL", "THROW") or after.among("("))
-        and "THROW" in (before.sort, after.sort)
-    ):
-        hint = 'In a rule, name the rolls. The remainder of A and B is then "A - B * (A / B rounded down)".'
-        return Advice("The language cannot take the remainder of dice in one formula.", hint)
-    return None
+    remark = (found["plain"] or found["bold"] or "").strip()
+    return rewrite('A comment starts with "#".', at.covering(at.before, at.words[-1]), f"# {remark}")
 
 
 def remark(at: Stumble) -> Advice | None:
@@ -94,29 +61,24 @@ def shorthand(at: Stumble) -> Advice | None:
     found = at.unclear.get(at.word)
     if found is None:
         return None
-    if advice := _successes_less_failures(at, found):
-        return advice
-    if not found.readings:
+    readings = {program: Wording((), filled(at, found, words)) for program, words in found.readings.items()}
+    readings |= with_names(at, found)
+    if not readings:
         return Advice(f'The language cannot roll "{at.word.text}".', _OUR_WORDS)
-    by_words: dict[str, list[str]] = {}
+    by_words: dict[Wording, list[str]] = {}
     for program in PROGRAMS:
-        if program in found.readings:
-            by_words.setdefault(_filled(at, found, found.readings[program]), []).append(program)
+        if program in readings:
+            by_words.setdefault(readings[program], []).append(program)
     caution = "" if found.is_in_any_order else f" {_OUR_ORDER}"
     other_use = _other_use(at, found)
-    if len(by_words) == 1 and not other_use and (found.is_complete or found.parts):
-        (ours,) = by_words
-        return Advice(_IN_WORDS, f'Write "{ours}".{caution}', mend=None if caution else Mend(at.span, ours))
-    choices = [f'"{ours}", as on {" and ".join(programs)}' for ours, programs in by_words.items()]
+    if len(by_words) == 1 and not other_use:
+        ((ours, programs),) = by_words.items()
+        whose = "" if found.is_complete or found.parts else f", as on {' and '.join(programs)}"
+        mend = None if caution or whose or ours.steps else Mend(at.span, ours.formula)
+        return Advice(IN_WORDS, f"Write {ours}{whose}.{caution}", mend=mend)
+    choices = [f"{ours}, as on {' and '.join(programs)}" for ours, programs in by_words.items()]
     hint = f"Write {'; or '.join([*choices, *other_use])}.{caution}"
     return Advice(f'"{at.word.text}" can mean more than one thing.', hint)
-
-
-def _filled(at: Stumble, found: Shorthand, reading: str) -> str:
-    """With its parts as they were typed."""
-    first, *pieces = reading.split("@")
-    typed = (at.covering(part[0], part[-1]).text for part in found.parts)
-    return first + "".join(part + piece for part, piece in zip(typed, pieces, strict=False))
 
 
 def _other_use(at: Stumble, found: Shorthand) -> list[str]:
@@ -126,24 +88,7 @@ def _other_use(at: Stumble, found: Shorthand) -> list[str]:
     dice = found.dice
     if letters == "x":
         return [f'"{dice} * {number}", to multiply']
-    comparison = f"{dice} {COMPARISONS[letters + test]} {number}"
+    if letters in ("cs", "cf"):
+        return [f'"{dice} counting all but {number}", to count them']
+    comparison = f"{dice} {COMPARISONS['!=' if letters + test in UNEQUAL else test]} {number}"
     return [f'"{f"1 if {comparison}" if at.start == "expr" else comparison}", to compare the total']
-
-
-def _successes_less_failures(at: Stumble, found: Shorthand) -> Advice | None:
-    """`4d6>5f<2` counts the same dice twice, so they need a name."""
-    if [option.letters for option in found.options] != ["", "f"]:
-        return None
-    hit, miss = found.options
-    if not all(readings([each]).phrases for each in (hit, miss._replace(letters="", test=miss.test or "="))):
-        return None
-    dice = _filled(at, found, found.dice)
-
-    def counted(program: str) -> str:
-        hits, misses = (faces(option.test, int(option.number), program) for option in (hit, miss))
-        return f'"Pool counting {hits} - Pool counting {misses}"'
-
-    hint = f'In a rule, write "roll {dice} as Pool", and then {counted(FOUNDRY)}'
-    if counted(ROLL20) != counted(FOUNDRY):
-        hint += f"; or as on Roll20, {counted(ROLL20)}"
-    return Advice(_IN_WORDS, f"{hint}.")

@@ -73,6 +73,9 @@ class Stumble:
     def covering(self, first: Word, last: Word) -> Span:
         return Span(self.source, first.start, last.end)
 
+    def typed(self, words: Sequence[Word]) -> str:
+        return self.covering(words[0], words[-1]).text
+
     def line_starts(self, *texts: str) -> bool:
         return self.words[0].among(*texts)
 

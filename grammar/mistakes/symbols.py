@@ -43,15 +43,6 @@ def joined_steps(at: Stumble) -> Advice | None:
     return None
 
 
-def remainder(at: Stumble) -> Advice | None:
-    operands = ("TERM", "NUMERAL")
-    if not at.word.among("mod", "modulo", "%") or at.before.sort not in operands or at.after.sort not in operands:
-        return None
-    whole, divisor = at.before.text, at.after.text
-    hint = f"For the remainder, write ({whole} - {divisor} * ({whole} / {divisor} rounded down))."
-    return Advice(f'There is no "{at.word.text}".', hint)
-
-
 def percentage(at: Stumble) -> Advice | None:
     if at.word.among("%"):
         return Advice("There are no percentages.", "Write a division, such as HP * 50 / 100 rounded down.")
@@ -108,7 +99,8 @@ def comparison(at: Stumble) -> Advice | None:
     is_bracketed = any(word.among("(") for word in at.words)
     if at.start == "expr" and at.after.sort != "END" and not is_bracketed:
         left, right = at.covering(at.words[0], at.before), at.covering(at.after, at.words[-1])
-        return Advice(message, f'For 1 when it holds and 0 when not, write "1 if {left.text} {words} {right.text}".')
+        hint = f'For 1 when it holds and 0 when not, write "1 if {left.text} {words} {right.text}".'
+        return Advice(message, hint, left.to(right))
     return Advice(message, f'Write "{words}".', mend=at.spaced(words))
 
 

@@ -78,12 +78,20 @@ def conform(formula: m.Formula, type_: Type, want: Type) -> m.Formula:
             hint = f'Name it first, as in "Pick is {text}", and test "Pick is given".'
         raise error(f"{text} may not be given.", formula.span, hint)
     if type_.sort == "fraction" and want.sort == "number":
-        hint = 'Say "rounded down" or "rounded up" after it.'
+        hint = f'Write "{_rounded_down(formula)}", or "rounded up".'
         raise error("This may not be a whole number.", formula.span, hint)
     if not _fits(type_, want):
         message = f"This needs {describe(want)}, but {text} is {describe(type_)}."
         raise error(message, formula.span, _how_to_fit(text, type_, want), *_why_text(formula, type_))
     return formula
+
+
+def _rounded_down(formula: m.Formula) -> str:
+    """Rounding takes in only a product. Any brackets that it has may be needed where it stands, as in `3d(5/2)`."""
+    text = formula.span.text
+    is_limit = isinstance(formula, m.Arithmetic) and formula.operator in ("minimum", "maximum")
+    whole = f"({text})" if is_limit or isinstance(formula, m.Sum | m.Conditional) else text
+    return f"({whole} rounded down)" if text.startswith("(") and text.endswith(")") else f"{whole} rounded down"
 
 
 def _why_text(formula: m.Formula | None, type_: Type) -> list[tuple[str, Span]]:
