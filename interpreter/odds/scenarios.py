@@ -1,23 +1,20 @@
 """The odds of a scenario, for one set of the values that it varies."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ...grammar import RetinueError, limits
 from ..core import primitives as p
 from ..core.body import Audience
-from ..core.data import Member
 from ..core.footprint import size_with_calls
 from ..core.primitives import Value
 from ..core.program import program_of
 from ..model import Rules, Ruleset, Script
 from ..model import nodes as m
-from ..play.refusals import script_error
 from ..runtime import World
 from ..runtime.running import Bindings, Piece, piece_of, with_room
-from ..runtime.world import StepFailed
 from .answering import answer
 from .budget import STEP, Allowance, Budget, Options, TooLarge
 from .chances import certain, mapped
@@ -26,12 +23,10 @@ from .packing import PackedWorld
 from .pools import PoolOdds
 from .pruning import Pruner
 from .relevance import Cell, Need, Needs
-from .results import Measure, Odds, Units
-from .simulation import Simulated
+from .results import Measure, Odds
 from .stages import Planner, Stages
+from .trials import ScenarioTrials, in_words, plain_value, units_of
 from .weigher import Weigher
-
-Found = TypeVar("Found")
 
 
 class _Part(NamedTuple):
@@ -41,25 +36,6 @@ class _Part(NamedTuple):
     stages: Stages
     changing: set[str]
     tallies: set[str]
-
-
-def _plain(value: Value) -> Value:
-    return value.name if isinstance(value, Member) else value
-
-
-def _units(measure: m.Let) -> Units:
-    return measure.entry.type.units.units if measure.entry.type.units else ()
-
-
-def _in_words(world: World, work: Callable[[], Found]) -> Found:
-    """A step's failure is put into words while the world is still in the state that it failed in."""
-    try:
-        return work()
-    except StepFailed as failure:
-        if world.steps_left < 0:
-            raise
-        world.steps_left = limits.STEPS
-        raise script_error(world, failure) from None
 
 
 class Scenario:
@@ -82,19 +58,12 @@ class Scenario:
         self, given: dict[str, Value], pools: PoolOdds, options: Options, allowance: Allowance, sharers: int
     ) -> Odds:
         bindings = {self._lowered.given[key]: value for key, value in given.items()}
-        world = World(self._rules)
-        world.in_transaction = True
+        trials = ScenarioTrials(self._rules, self._whole, bindings, self._measures)
 
         def exact(budget: Budget) -> Odds:
             return with_room(lambda: self._exact(dict(bindings), pools, budget))
 
-        def trial() -> tuple[Value, ...]:
-            world.empty()
-            found = dict(bindings)
-            _in_words(world, lambda: self._whole.run(world, found))
-            return tuple(_plain(found[variable]) for variable in self._whole.outputs)
-
-        return answer(self._script.name, exact, world, trial, self._estimate, options, allowance, sharers)
+        return answer(self._script.name, exact, trials.world, trials, trials.estimate, options, allowance, sharers)
 
     def _variable(self, entry: m.Entry) -> p.Variable:
         variable = self._lowered.formulas.local(entry)
@@ -107,16 +76,6 @@ class Scenario:
     def _whole(self) -> Piece:
         measured = [self._variable(step.entry) for step in self._measures]
         return Piece(self._statements, self._lowered.given.values(), measured)
-
-    def _estimate(self, simulated: Simulated[tuple[Value, ...]]) -> dict[str, Measure]:
-        measures: dict[str, Measure] = {}
-        for place, step in enumerate(self._measures):
-            counts: dict[Value, int] = {}
-            for ending, count in simulated.counts.items():
-                counts[ending[place]] = counts.get(ending[place], 0) + count
-            name, trials, units = step.entry.name, simulated.trials, _units(step)
-            measures[name] = Measure(name, counts, trials, step.entry.type.scale, trials=trials, units=units)
-        return measures
 
     # Exact odds
 
@@ -135,7 +94,7 @@ class Scenario:
         world.in_transaction = True
         world.steps_left = steps = min(limits.STEPS, int(budget.left / STEP))
         try:
-            _in_words(world, lambda: self._opening.run(world, bindings))
+            in_words(world, lambda: self._opening.run(world, bindings))
         except RetinueError:
             if world.steps_left >= 0:
                 raise
@@ -155,15 +114,15 @@ class Scenario:
             world = PackedWorld(start, part.changing, bindings)
             expressions = ExpressionOdds(pools, self._planner, budget)
             weigher = Weigher(world, self._planner, expressions, budget, part.tallies)
-            ends = _in_words(world, partial(weigher.block, part.stages, certain(0)))
+            ends = in_words(world, partial(weigher.block, part.stages, certain(0)))
             endless = max(endless, weigher.endless)
             for step in part.measures:
                 budget.spend(len(ends[0]))
                 slot = world.slot_of(self._variable(step.entry))
-                values = mapped(ends, lambda state, slot=slot: _plain(slot.value_in(state)), budget)
+                values = mapped(ends, lambda state, slot=slot: plain_value(slot.value_in(state)), budget)
                 mean = self._mean_passes(step, weigher)
                 name, scale = step.entry.name, step.entry.type.scale
-                measures[name] = Measure(name, *values, scale, mean, units=_units(step))
+                measures[name] = Measure(name, *values, scale, mean, units=units_of(step))
         in_order = {step.entry.name: measures[step.entry.name] for step in self._measures}
         return Odds(self._script.name, in_order, endless, pools.cut_off)
 
