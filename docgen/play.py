@@ -14,6 +14,7 @@ from ..interpreter.english.words import band_label
 from ..interpreter.games.showing import Sheet, sheet_of
 from ..interpreter.model import Action, Chart, Effect, Kind, Ruleset, Script
 from ..interpreter.model import nodes as m
+from ..interpreter.odds import Allowance
 from ..interpreter.play.examples import ExamplePlayer, SharedSteps
 from ..interpreter.play.samples import sample
 from ..interpreter.runtime import Member, World, values
@@ -21,7 +22,6 @@ from .own_dice import with_own_dice
 
 if TYPE_CHECKING:
     from ..interpreter import Odds, Sweep
-    from ..interpreter.odds import Allowance
 
 # One chart may have all of a handout's work.
 _ODDS_SECONDS = 30
@@ -29,25 +29,27 @@ _ODDS_SECONDS = 30
 _WORK_FOR_AN_ACTION = 5_000
 
 
+class WorkLeft(NamedTuple):
+    exact: float
+    simulation: float
+
+
 class Effort:
     """The playing and weighing that one document may do in all, so that no rules can keep it busy for long."""
 
     def __init__(self) -> None:
         self.examples = SharedSteps()
-        # The work that is left for exact odds and for simulation, or None if none has been done.
-        self.odds_left: tuple[float, float] | None = None
+        whole = Allowance()
+        self.odds_left = WorkLeft(whole.exact, whole.simulation)
 
     @contextmanager
-    def for_odds(self) -> "Generator[Allowance]":
-        from ..interpreter.odds import Allowance
-
+    def for_odds(self) -> Generator[Allowance]:
         allowance = Allowance()
-        if self.odds_left:
-            allowance.exact, allowance.simulation = self.odds_left
+        allowance.exact, allowance.simulation = self.odds_left
         try:
             yield allowance
         finally:
-            self.odds_left = allowance.exact, allowance.simulation
+            self.odds_left = WorkLeft(allowance.exact, allowance.simulation)
 
 
 class Evaluator:

@@ -5,8 +5,6 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple, assert_never
 
-from ...grammar import RetinueError
-from ...interpreter.caching import remembered
 from ...interpreter.english import phrases as p
 from ...interpreter.english.words import join, time_in_words
 from ...interpreter.model import (
@@ -23,10 +21,10 @@ from ...interpreter.model import (
     traversal,
 )
 from ...interpreter.model import nodes as m
-from ..model import Block, Heading, Paragraph, words
-from ..odds import odds_blocks
-from ..play import chart_odds, fixed_values
+from ..model import Block, Heading, Paragraph
+from ..play import fixed_values
 from .actions import triggered_blocks, write_rule
+from .charts import chart_blocks
 from .context import Context
 from .effects import effect_blocks
 from .examples import example_blocks
@@ -246,31 +244,9 @@ class Book:
         return [Heading(2, self.page.title(rule), anchor, kind_name(rule.kind)), *written.blocks]
 
     def _chart(self, chart: m.Chart) -> list[Block]:
-        effort = self.page.space.effort
-
-        def figures() -> list[Block]:
-            try:
-                odds = chart_odds(self.rules, self.ruleset, chart, effort)
-            except RetinueError:
-                if not chart.inherited:
-                    raise
-                return [Paragraph(words("This cannot be played out under these rules."), "small")]
-            if odds is None:
-                return [Paragraph(words("These odds are too much work for one handout."), "small")]
-            return odds_blocks(odds)
-
-        def figures_and_work_left() -> tuple[list[Block], tuple[float, float] | None]:
-            return figures(), effort.odds_left
-
         described = self._prose_of(chart.scenario)
         lead = [block._replace(leads=True) if isinstance(block, Paragraph) else block for block in described]
-        key = repr((self.rules.fingerprint, self.ruleset.title, chart.name, chart.pinned))
-        if self.rules.fingerprint:
-            # What is left is kept too, so that later charts come out the same whether or not this one is remembered.
-            blocks, effort.odds_left = remembered("chart", key, figures_and_work_left)
-        else:
-            blocks = figures()
-        return [Heading(3, chart.name), *lead, *blocks]
+        return [Heading(3, chart.name), *lead, *chart_blocks(self.rules, self.ruleset, chart, self.page.space.effort)]
 
     def time_note(self) -> list[Block]:
         """The units of time that the rules restate."""

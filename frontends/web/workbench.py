@@ -6,9 +6,8 @@ from flask import Blueprint
 
 from ...interpreter import Diagnostic, bundled
 from ...interpreter.service import RULES_ENDING
-from ...interpreter.service.odds import ChartScenario
 from ...interpreter.service.printing import EditedRules
-from ...interpreter.service.workbench import OpenFile, PreviewRules, SaveRules
+from ...interpreter.service.workbench import OpenFile, PreviewChart, PreviewRules, SaveRules
 from .exchange import Json, as_json, folder, optional, required, run, run_apart
 from .folder import RULES
 
@@ -66,4 +65,4 @@ def _problem(diagnostic: Diagnostic, edited: str) -> Json:
 
 @workbench.post("/chart")
 def chart() -> Json:
-    return as_json(run_apart("odds", ChartScenario(edited_rules(), required("scenario", str))))
+    return as_json(run_apart("odds", PreviewChart(edited_rules(), required("scenario", str))))

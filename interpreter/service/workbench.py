@@ -7,10 +7,14 @@ from threading import Lock
 from typing import NamedTuple
 
 from ...grammar import Diagnostic, RetinueError, error, limits
+from ..analysis.reliance import scenario_digest
+from ..caching import remembered
 from ..files import RULES_ENDING, bundled, is_game, read_text
+from ..loading import load_rules
+from ..model import Rules
 from ..play.examples import ExampleResult, run_examples
 from .dispatch import Conflict, Service, version_of
-from .printer import Handout
+from .printer import Charts, Handout
 from .printing import EditedRules
 from .terms import scenario_names
 
@@ -140,3 +144,23 @@ class PreviewRules(NamedTuple):
             variant=bool(rules.parents),
             uses=[file for file in rules.files if file != self.rules.name],
         )
+
+
+class PreviewChart(NamedTuple):
+    """A scenario's charts, which are worked out again only when the rules that it rests on have changed."""
+
+    rules: EditedRules
+    scenario: str
+
+    def answer(self, service: Service) -> Charts:
+        from .odds import ChartScenario
+
+        rules = self.rules.load()
+        sides = [rules, load_rules(rules.parents)] if rules.parents else [rules]
+        scenario = rules.scenario(self.scenario)
+        key = repr([(side.title, _digests(side, scenario.key)) for side in sides])
+        return remembered("preview-chart", key, lambda: ChartScenario(self.rules, self.scenario).answer(service))
+
+
+def _digests(rules: Rules, key: str) -> list[str]:
+    return [scenario_digest(each, each.scenarios[key]) for each in rules.rulesets if key in each.scenarios]
