@@ -65,7 +65,7 @@ RELATED = [
     ("Ada is a Climber", "Ada is a Goat", "80.0%"),
     (
         "preset Goat",
-        "  as soon as Height is 1:\n    lose 1d2 - 1 Height\npreset Goat",
+        "  as soon as Height is 1:\n    lose (1d2 - 1) from Height\npreset Goat",
         "25.0%",
     ),
 ]
