@@ -10,8 +10,22 @@ from . import notes
 from . import operations as ops
 from . import primitives as p
 from .body import Atom, Body
-from .building import EMPTY, NO, NONE, NOT_THERE, YES, ZERO, all_of, apply, if_else, is_absent, record, select_by_kind
-from .data import ABSENT, Member
+from .building import (
+    EMPTY,
+    NO,
+    NONE,
+    NOT_THERE,
+    THE_CAST,
+    YES,
+    ZERO,
+    all_of,
+    apply,
+    if_else,
+    is_absent,
+    record,
+    select_by_kind,
+)
+from .data import ABSENT, Cast, Member
 from .lists import bagged, random_place
 from .operations import operation, within_limit
 from .primitives import Value
@@ -66,9 +80,24 @@ def _is_had(body: Body, member: Atom, entry: m.Entry) -> p.Expression:
     return body.values.has(member, entry.root.within) if entry.root.within else YES
 
 
+@operation(fails=True)
+def _unless_gone(member: Member | None, cast: Cast, entry: m.Entry) -> Member | None:
+    if member is None or ops.is_in.function(member, cast):
+        return member
+    if not entry.type.optional:
+        raise error(f"{member} has left the game, and so cannot be anyone's {entry.name}.", entry.span)
+    return None
+
+
 def as_stored(entry: m.Entry, value: p.Expression) -> p.Expression:
-    """A bag that was sorted some other way goes back into the order of its scale."""
-    return apply(bagged, p.Const(entry.type.scale), NONE, value) if entry.type.repeats else value
+    """A bag goes back into the order of its scale, and a member who has been retired is kept nowhere."""
+    if entry.type.repeats:
+        return apply(bagged, p.Const(entry.type.scale), NONE, value)
+    if not (entry.type.kind and entry.type.kind.ruleset.retires):
+        return value
+    if entry.type.sort == "list":
+        return apply(ops.still_in, value, THE_CAST)
+    return apply(_unless_gone, value, THE_CAST, p.Const(entry))
 
 
 def _write(body: Body, member: Atom, entry: m.Entry, value: p.Expression) -> None:
@@ -129,7 +158,7 @@ def _regroup(body: Body, step: m.Adjust, member: Atom, entry: m.Entry) -> None:
     elif entry.type.repeats:
         new = apply(_taken_out, old, moved)
     else:
-        new = apply(ops.union if step.verb == "add" else ops.without, old, moved)
+        new = apply(ops.union, old, as_stored(entry, moved)) if step.verb == "add" else apply(ops.without, old, moved)
     if step.verb == "add" and body.audience.traced and not step.quiet and not entry.type.repeats:
         repeated = body.bind(apply(ops.shared, moved, old))
         body.when(repeated, p.Note(record(notes.AlreadyListed, member, p.Const(entry), repeated)))
@@ -188,7 +217,7 @@ def lower_assign(body: Body, step: m.Assign) -> None:
     elif entry.type.sort in ("list", "text"):
         value = body.bind(as_stored(entry, apply(ops.scanned, value)))
     else:
-        value = body.bind(body.values.in_range(member, entry, value, p.Const(step.span)))
+        value = body.bind(body.values.in_range(member, entry, as_stored(entry, value), p.Const(step.span)))
     written = body.block(lambda: _write(body, member, entry, value))
     is_news = apply(ops.negation, _is_its_default(body, member, entry, value))
     body.when(all_of(is_news, _is_had(body, member, entry)), *written)

@@ -10,7 +10,7 @@ from . import notes
 from . import operations as ops
 from . import primitives as p
 from .body import Atom, Body
-from .building import NONE, NOT_THERE, ZERO, apply, is_present, note, record
+from .building import NONE, NOT_THERE, THE_CAST, ZERO, apply, if_else, is_present, note, record
 from .changes import as_stored
 from .data import ABSENT, Lasting, Member
 from .operations import operation
@@ -65,13 +65,15 @@ def _events_awaited(step: m.Apply) -> Lasting:
 def lower_apply(body: Body, step: m.Apply) -> None:
     seconds = seconds_of(body, step.length) if step.length else NONE
     until_of = body.member(step.until_of) if step.until_of else NONE
+    if step.until_of and step.effect.kind.ruleset.retires:
+        until_of = body.bind(if_else(apply(ops.is_in, until_of, THE_CAST), until_of, NONE))
     lasting = body.bind(apply(_effect_lasting, p.Const(_events_awaited(step)), seconds, until_of))
     given = {
         entry.key: body.bind(as_stored(entry, body.shown(value, entry.short_name))) for entry, value in step.settings
     }
     source = step.effect.source
     if source and body.kind and not body.kind.is_game:
-        given[source.key] = body.actor
+        given[source.key] = body.bind(as_stored(source, body.actor))
 
     def start(member: Atom) -> None:
         borne = apply(_borne_by, lasting, member) if step.until_of else lasting

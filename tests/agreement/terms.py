@@ -221,7 +221,8 @@ TERMS = {
         {
             "quietly procedure Drain for Fighter:\n  ask Amount: number = 1\n  lose Amount from <place>": 3,
             "quietly procedure Drain for Fighter:\n  ask Amount: number = 1\n  lose Amount + 1 from HP<~number>": 1,
-            "quietly procedure Drain for Fighter:\n  ask Amount: number = 1\n  <steps Amount>": 1,
+            "quietly procedure Drain for Fighter:\n  ask Amount: number = 1\n"
+            "  <steps Amount>\n  lose Amount from HP": 1,
         }
     ),
     "Hurt": Term(

@@ -8,7 +8,7 @@ from agreement.generator import Case, Member, read_line
 from agreement.hunt import examine
 from agreement.sheets import check_replaced_rule
 from helpers import game_of, rules, write
-from retinue.interpreter import RetinueError, action_odds, scenario_odds
+from retinue.interpreter import Game, RetinueError, action_odds, scenario_odds
 
 
 @pytest.mark.parametrize("points", [0, 1])
@@ -159,3 +159,55 @@ def test_a_quiet_roll_that_is_taken_back_is_said_not_to_count():
         """)
     game = game_of("test.rules", Ada={"kind": "Hero"})
     assert "None of that counts" in game.do("Ada", "Act", dice=[1]).to_json()["text"]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "add Foe to Pals",
+        "set Pals to Foe",
+        "set Rival to Foe",
+        "create a Hero with Rival = Foe",
+        "apply Haunted with Ghost = Foe",
+        "apply Haunted until Foe's Dusk",
+        "do Curse for Foe with Victim = this Hero",
+    ],
+)
+def test_a_retired_member_is_written_nowhere(step):
+    rules(f"""
+        ruleset "T"
+        kind Hero:
+          Pals: list of Hero
+          Rival: optional Hero
+        event Dusk
+        effect Haunted on Hero:
+          Ghost: optional Hero
+          on Dusk: set Rival to source
+        procedure Curse for Hero:
+          ask Victim: Hero
+          apply Haunted to Victim
+        action Slay for Hero:
+          ask Foe: Hero
+          retire Foe
+          {step}
+        """)
+    game = game_of("test.rules", Ada={"kind": "Hero"}, Bo={"kind": "Hero"})
+    game.do("Ada", "Slay", {"Foe": "Bo"})
+    assert "Bo" not in game.text
+    assert Game(game.text).show("Ada").name == "Ada"
+
+
+def test_a_retired_member_cannot_fill_a_field_that_needs_somebody():
+    rules("""
+        ruleset "T"
+        kind Hero
+        kind Squire:
+          Master: Hero
+        action Slay for Hero:
+          ask Foe: Hero
+          retire Foe
+          create a Squire with Master = Foe
+        """)
+    game = game_of("test.rules", Ada={"kind": "Hero"}, Bo={"kind": "Hero"})
+    with pytest.raises(RetinueError, match="Bo has left the game"):
+        game.do("Ada", "Slay", {"Foe": "Bo"})
