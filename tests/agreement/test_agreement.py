@@ -89,7 +89,7 @@ def test_a_failing_case_shrinks_to_a_few_lines():
     sizes = {seed: len(case_of(seed).lines) for seed in range(200) if "repeat" in case_of(seed).rules}
     seed = min((seed for seed in sizes if sizes[seed] > 12), key=sizes.get)
     smaller = shrunk(seed, has_a_loop, tries=120)
-    assert len(smaller.lines) < 10
+    assert len(smaller.lines) < 0.7 * sizes[seed]
     assert len(trimmed(smaller, has_a_loop).lines) <= 6
 
 
