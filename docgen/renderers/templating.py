@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from jinja2 import (
@@ -25,6 +25,8 @@ from ..splitting import narrowest
 from .homebrewery import in_columns
 
 TEMPLATES = Path(__file__).parent.with_name("templates")
+Macro = Callable[[Block], Markup]
+_MOST_BLOCKS_KEPT = 5_000
 _MARKDOWN = re.compile(r"[\\`*_\[\]<{}$|#~^@]|&(?=[#\w])|(?<=:):|:(?=[^\s*])|(?<=www)\.")
 _STARTS_A_BLOCK = re.compile(r"^(?=[-+=:>])(?!\+\S)|^\d+(?=[.)](?: |$))")
 
@@ -103,6 +105,23 @@ def _widest(table: Table) -> list[int]:
     return [max((len(plain(row[at])) for row in table.rows), default=0) for at in range(len(table.align))]
 
 
+def _each(blocks: Sequence[Block], macro: Macro, *_: object) -> Markup:
+    return Markup("".join(f"{macro(block)}\n" for block in blocks))
+
+
+def _each_reused(blocks: Sequence[Block], macro: Macro, anchors: set[str], layout: str) -> Markup:
+    """From one preview to the next, nearly every block is the same. The macro may depend only on what is given."""
+    made = _blocks_made(frozenset(anchors), layout)
+    if len(made) > _MOST_BLOCKS_KEPT:
+        made.clear()
+    return _each(blocks, lambda block: made.get(block) or made.setdefault(block, macro(block)))
+
+
+@lru_cache(maxsize=4)
+def _blocks_made(anchors: frozenset[str], layout: str) -> dict[Block, Markup]:
+    return {}
+
+
 @cache
 def _environment(syntax: str, folder: Path | None) -> Environment:
     escape = _ESCAPES[syntax]
@@ -125,6 +144,8 @@ def _environment(syntax: str, folder: Path | None) -> Environment:
     )
     filters: dict[str, Callable[..., object]] = {
         "block_name": _block_name,
+        # A user's macro may depend on anything.
+        "each": _each if folder else _each_reused,
         "plain": plain,
         "in_columns": in_columns,
         "runs": _runs,

@@ -15,6 +15,7 @@ Result = TypeVar("Result")
 # Each sort of slow work has its own workers, so that it never waits behind another.
 Lane = Literal["odds", "previews", "handouts"]
 _PATIENCE_SECONDS = 120
+_NESTED = (list, tuple)
 
 
 class Site(NamedTuple):
@@ -90,11 +91,14 @@ def names(key: str) -> dict[str, str]:
 
 def as_json(record: NamedTuple) -> Json:
     """A result, with the records inside it as objects too."""
-    return {name: _plain(value) for name, value in zip(record._fields, record, strict=True)}
+    plain: Json = record._asdict()
+    for name, value in plain.items():
+        if isinstance(value, _NESTED):
+            plain[name] = _nested(cast("Sequence[object]", value))
+    return plain
 
 
-def _plain(value: object) -> object:
-    if not isinstance(value, (list, tuple)):
-        return value
-    items = cast("Sequence[object]", value)
-    return as_json(cast("NamedTuple", items)) if hasattr(items, "_fields") else [_plain(item) for item in items]
+def _nested(items: Sequence[object]) -> object:
+    if hasattr(items, "_fields"):
+        return as_json(cast("NamedTuple", items))
+    return [_nested(cast("Sequence[object]", item)) if isinstance(item, _NESTED) else item for item in items]

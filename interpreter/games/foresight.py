@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 from itertools import takewhile
-from typing import NamedTuple
 
 from ...grammar import RetinueError
 from ..core import primitives as p
@@ -23,21 +22,15 @@ from ..runtime.world import Refusal
 _STEPS = 20_000
 
 
-class Foresight(NamedTuple):
-    """`refusal` is why it would be refused whatever the answers. `asks` come before any roll, each with its default."""
-
-    refusal: str
-    asks: list[tuple[Entry, Value]]
-
-
-def foresee(world: World, member: Member, action: Action) -> Foresight:
+def asks_with_defaults(world: World, member: Member, action: Action) -> list[tuple[Entry, Value]]:
+    """Those that come before any roll."""
     opening = takewhile(lambda step: not isinstance(step, m.Roll), action.steps)
     asks = [step.entry for step in opening if isinstance(step, m.Ask)]
-    defaults = [(ask, values.peek(world, ask.value, {ACTOR: member}) if ask.value else None) for ask in asks]
-    return Foresight(_refusal(world, member, action), defaults)
+    return [(ask, values.peek(world, ask.value, {ACTOR: member}) if ask.value else None) for ask in asks]
 
 
-def _refusal(world: World, member: Member, action: Action) -> str:
+def certain_refusal(world: World, member: Member, action: Action) -> str:
+    """Why it would be refused whatever the answers, or ""."""
     doing = values.program(world).procedures(Audience(at_table=True)).doing(action)
     begin(world, Referee(), TypedDice(()))
     world.steps_left = _STEPS + len(world.members)

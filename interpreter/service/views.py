@@ -7,7 +7,7 @@ from ...grammar import fold
 from ..games import Game
 from ..games.commands import find_activity, opening_asks
 from ..games.conversion import as_text
-from ..games.foresight import foresee
+from ..games.foresight import asks_with_defaults, certain_refusal
 from ..games.showing import Sheet
 from ..games.wholes import TITLE
 from ..model import Bag, Definition, Quantity, find
@@ -120,12 +120,12 @@ def _member_view(game: Game, member: Member, printer: Printer) -> MemberView:
     buttons: list[ActionButton] = []
     for action in actions_of(game.world, member):
         text = printer.action_text(game.rules, action)
-        buttons.append(ActionButton(action.name, foresee(game.world, member, action).refusal, text.section, text.cost))
+        buttons.append(ActionButton(action.name, certain_refusal(game.world, member, action), text.section, text.cost))
     return MemberView(
         name=member.name,
         title=member.name,
         kind=kind.name,
-        values=_value_views(game, member.name, sheet, printer),
+        values=_value_views(game, member, sheet, printer),
         effects=sheet.effects,
         waits={name: text for name, text in sheet.waits.items() if not _is_only_a_mark(member, name)},
         given=sheet.given,
@@ -134,10 +134,10 @@ def _member_view(game: Game, member: Member, printer: Printer) -> MemberView:
     )
 
 
-def _value_views(game: Game, name: str | None, sheet: Sheet, printer: Printer) -> list[ValueView]:
+def _value_views(game: Game, member: Member | None, sheet: Sheet, printer: Printer) -> list[ValueView]:
     changing = printer.changing_values(game.rules)
     terms = [term for term, entry in sheet.entries.items() if not entry.quiet]
-    return [_value_view(game.find_value(name, term)[0], sheet, term, changing) for term in terms]
+    return [_value_view(member or game.find_value(None, term)[0], sheet, term, changing) for term in terms]
 
 
 def _value_view(member: Member, sheet: Sheet, term: str, changing: Collection[Definition]) -> ValueView:
@@ -205,9 +205,10 @@ class ViewAction(NamedTuple):
         game = service.open_game(self.game)
         member = game.member(self.member)
         action = find(self.action, member.kind.actions, f'{member} has no action "{self.action}".')
-        foreseen, text = foresee(game.world, member, action), service.printer.action_text(game.rules, action)
-        asks = [question_for(ask, game)._replace(default=_as_typed(default)) for ask, default in foreseen.asks]
-        return ActionForm(foreseen.refusal, list(text.lines), text.rolls, asks)
+        defaults = asks_with_defaults(game.world, member, action)
+        asks = [question_for(ask, game)._replace(default=_as_typed(default)) for ask, default in defaults]
+        text = service.printer.action_text(game.rules, action)
+        return ActionForm(certain_refusal(game.world, member, action), list(text.lines), text.rolls, asks)
 
 
 def _as_typed(value: object) -> object:

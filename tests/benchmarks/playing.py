@@ -1,11 +1,12 @@
-"""`retinue do` as a whole process: beside bare imports, after a long history, and in a large game."""
+"""Whole processes: `do` beside bare imports, after a long history and in a large game, and `odds` beside icepool."""
 
 import subprocess
 import sys
 from pathlib import Path
 
+from printing import first_time
 from retinue.interpreter import create, edit_game
-from timing import command, report, side_by_side
+from timing import command, faster, report, side_by_side
 
 
 def game_with(name, members=0, entries=0):
@@ -23,15 +24,27 @@ def turn(name):
     return command(f"do {name} Ada take-cover --force")
 
 
-def main():
+def python(code):
+    return lambda: subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
+
+
+def beside_imports():
     create("leadership", "starter.yaml")
-    bare = lambda: subprocess.run([sys.executable, "-c", "import lark, yaml"], check=True)  # noqa: E731
-    first = side_by_side(command("do starter.yaml Ada take-cover", RETINUE_CACHE="empty"), runs=1)[0]
-    ours, floor = side_by_side(command("do starter.yaml Ada status-check --dice 19"), bare, runs=21)
-    report(
-        "do, beside importing lark and yaml", f"{ours * 1000:.0f} ms: {ours / floor:.2f}x", "2.5x", ours <= 2.5 * floor
-    )
-    report("do, the first time that its rules are read", f"{first * 1000:.0f} ms: {first / floor:.2f}x")
+    line = "do starter.yaml Ada status-check --dice 19"
+    again, first, floor = side_by_side(command(line), first_time(line), python("import lark, yaml"), runs=21)
+    for what, ours, goal in [("do, beside importing lark and yaml", again, 1.6), ("do with an empty cache", first, 3)]:
+        report(what, f"{ours * 1000:.0f} ms: {ours / floor:.2f}x", f"{goal}x", ours <= goal * floor)
+
+
+def beside_icepool():
+    script = python("import icepool; print(100 @ icepool.d6)")
+    ours, theirs = side_by_side(first_time("odds 100d6"), script, runs=21)
+    faster("odds 100d6 with an empty cache", ours, "a whole icepool script", theirs, 1)
+
+
+def main():
+    beside_imports()
+    beside_icepool()
     short, long = side_by_side(*(turn(game_with(f"log{n}.yaml", entries=n)) for n in (10, 10_000)), runs=21)
     report("do after 10,000 entries, beside 10", f"{long / short:.2f}x", "no longer, within 10%", long < 1.1 * short)
     games = [game_with(f"cast{n}.yaml", members=n) for n in (20, 200, 2000)]

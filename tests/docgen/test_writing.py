@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from browsing import RETINUE
-from helpers import CASES, run, write
+from helpers import CASES, rules, run, write
 from retinue import docgen
 from retinue.interpreter import RetinueError
 
@@ -121,3 +121,12 @@ def test_watch_prints_again_on_each_save_and_outlives_a_mistake():
             wait_for("a.md", "Second.")
         finally:
             watcher.terminate()
+
+
+def test_html_is_the_same_whatever_was_printed_before():
+    """With a folder of templates, even an empty one, no block is reused."""
+    Path("templates").mkdir()
+    text = "kind Hero:\n  Might: number = 1\n{}Guard is Might + 2\naction Rest for Hero:\n  gain Guard to Might\n"
+    for edited in [text.format("  "), text.format("  quietly "), text.format("  ").replace("2", "3")]:
+        afresh = docgen.render(rules(edited), "html", style=docgen.Style(templates="templates"))
+        assert docgen.render(rules(edited), "html") == afresh
