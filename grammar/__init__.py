@@ -2,7 +2,7 @@
 
     text -> words (tokens.py) -> lossless tree (outline.py, parser.py) -> syntax nodes (reader.py and the builders)
 
-None of those is imported here, so that a command whose rules are cached loads neither them nor Lark.
+None of those is imported here, so that a command whose rules are cached does not load them.
 """
 
 from . import limits

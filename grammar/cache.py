@@ -14,20 +14,16 @@ from pathlib import Path
 @cache
 def cache_folder() -> Path | None:
     """A folder that only this user can write, or None if there is none to be had."""
+    # It is slow to load, and some commands keep nothing.
+    from platformdirs import user_cache_path
+
     try:
-        named = Path(os.environ.get("RETINUE_CACHE") or _usual_folder())
+        named = Path(os.environ.get("RETINUE_CACHE") or user_cache_path("retinue", appauthor=False))
         named.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder = _private_folder_in(named.resolve())
     except OSError:
         return None
     return folder if folder and os.access(folder, os.W_OK) else None
-
-
-def _usual_folder() -> Path:
-    # It is slow to load, and some commands keep nothing.
-    from platformdirs import user_cache_path
-
-    return user_cache_path("retinue", appauthor=False)
 
 
 if sys.platform == "win32":

@@ -12,15 +12,13 @@ from .expression_builder import ExpressionBuilder
 from .line_builder import LineBuilder
 from .lines import Line, unwrapped, with_body
 from .outline import opens_cases, parse_tree
-from .parser import parse_words, parser_for
+from .parser import parse_words
 from .pasted import with_heading_taken
 from .source import LINE_END, Source, Span
 from .tree import Phrase, Statement
 
 # Under these it is plain what sort of lines to expect, so their mistakes are worth showing even if this line has one.
 _PLAIN_OPENINGS = ("kind", "action", "procedure", "trait", "on", "if", "roll", "example", "scenario")
-# Every file needs it, and it then serves for the expressions in texts too.
-parser_for("line")
 
 
 class ParsedFile(NamedTuple):

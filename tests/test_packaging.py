@@ -20,7 +20,7 @@ def test_the_wheel():
             ROOT / folder, Path("source", folder), ignore=shutil.ignore_patterns("__pycache__", ".*", "*.tables")
         )
     expected = {f"retinue/{path.relative_to('source').as_posix()}" for path in Path("source").rglob("*.*")}
-    expected |= {f"retinue/grammar/{tables.file_name(part)}" for part in tables.PARTS}
+    expected.add(f"retinue/grammar/{tables.file_name()}")
     for name in ("pyproject.toml", "setup.py", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, "source")
     subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", ".", "source"], check=True)

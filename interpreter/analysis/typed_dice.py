@@ -2,16 +2,12 @@
 
 from ...grammar import RetinueError, Span
 from ...grammar.expression_builder import parse_expression
-from ...grammar.parser import parser_for
 from ..model import NUMBER, Ruleset
 from ..model import nodes as m
 from .context import Context
 from .evaluator import Evaluator
 from .formulas import new_scope
 from .wanted import typed
-
-# Every call needs it, so the first is no slower than the rest.
-parser_for("expr")
 
 
 def check_dice(span: Span, evaluator: Evaluator) -> m.Formula:

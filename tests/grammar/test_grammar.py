@@ -11,13 +11,6 @@ def test_the_grammar_has_no_conflicts():
     ).rules
 
 
-def test_the_tables_for_dice_are_a_part_of_the_whole_under_the_same_names():
-    def contents(parser):
-        return {*map(str, parser.rules), *((each.name, each.pattern.value) for each in parser.terminals)}
-
-    assert contents(tables.make_parser("dice")) < contents(tables.make_parser("rules"))
-
-
 def test_no_word_shares_a_terminal_with_a_sort_of_token():
     text = tables.GRAMMAR.read_text(encoding="utf-8")
     assert not [name for name in text.partition("%declare")[2].split() if f'"{name.lower()}"' in text]
