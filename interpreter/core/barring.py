@@ -6,7 +6,7 @@ from ..model import nodes as m
 from . import notes
 from . import operations as ops
 from . import primitives as p
-from .building import NONE, THE_CAST, YES, all_of, apply, branch, family, if_else, paired, record, with_name
+from .building import NONE, THE_CAST, YES, all_of, any_of, apply, branch, family, if_else, paired, record, with_name
 from .data import ACTOR
 from .formulas import Formulas
 from .lowering import cost_of
@@ -34,8 +34,11 @@ class Barring:
         effects = (effect for each in family(kind) for effect in (*each.effects.values(), *each.traits))
         return list(dict.fromkeys(effect for effect in effects if effect.forbids))
 
-    def _function(self, action: m.Action) -> p.Function | None:
-        """Takes a member, and gives a `Barred` or None. There is none if nothing can bar the action."""
+    def _function(self, action: m.Action, gives_reason: bool = True) -> p.Function | None:
+        """Takes a member, and gives a `Barred` or None, or else only whether there is one.
+
+        There is no function if nothing can bar the action.
+        """
         within = action.within or action.root.within
         effects = self._forbidding(action.kind) if action.public else []
         forbids = [(effect, each) for effect in effects for each in effect.forbids if _forbids(effect, each, action)]
@@ -49,13 +52,17 @@ class Barring:
             def barred(effect: m.Effect, forbid: m.Forbid | None) -> p.Expression:
                 return record(notes.Barred, p.Const(action), member, p.Const(effect), p.Const(forbid))
 
-            reasons = [if_else(self._values.has(member, within), NONE, barred(within, None))] if within else []
+            bars = [(apply(ops.negation, self._values.has(member, within)), barred(within, None))] if within else []
             for effect, forbid in forbids:
                 is_of_kind = YES if action.kind.is_a(effect.kind) else apply(ops.is_a, member, p.Const(effect.kind))
                 applies = all_of(is_of_kind, self._values.has(member, effect), formulas.maybe(forbid.condition, YES))
-                reasons.append(if_else(applies, barred(effect, forbid), NONE))
+                bars.append((applies, barred(effect, forbid)))
+            if gives_reason:
+                result = paired([if_else(applies, reason, NONE) for applies, reason in bars], _first)
+            else:
+                result = any_of(*(applies for applies, _ in bars))
             cost = cost_of([forbid.condition for _, forbid in forbids], action.span)
-            return p.FunctionBody((member,), paired(reasons, _first), p.Cost(cost.steps + len(forbids) // 4, cost.span))
+            return p.FunctionBody((member,), result, p.Cost(cost.steps + len(forbids) // 4, cost.span))
 
         return p.Function(lower)
 
@@ -65,7 +72,7 @@ class Barring:
         if action.public and action.kind.ruleset.retires:
             gone = p.Refuse(record(notes.Gone, p.Const(action), member))
             statements += branch(apply(ops.is_in, member, THE_CAST), (), (gone,))
-        if function := self.function(action):
-            reason = p.Call(function, (member,))
-            statements += branch(apply(ops.not_same, reason, NONE), (p.Refuse(reason),))
+        is_barred, reason = self.function(action, gives_reason=False), self.function(action)
+        if is_barred and reason:
+            statements += branch(p.Call(is_barred, (member,)), (p.Refuse(p.Call(reason, (member,))),))
         return statements

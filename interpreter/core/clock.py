@@ -1,7 +1,7 @@
 """Lowers time and events: effects and waits run out, and handlers run."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from ...grammar import Span
 from ..model import nodes as m
@@ -29,7 +29,7 @@ from .formulas import Formulas
 from .operations import operation
 from .reactions import Reactions, can_run, guarded
 from .values import Values
-from .waits import after_event, after_time, forget_fields, time_in_limit
+from .waits import Awaited, after_event, after_time, awaited_in, forget_fields, time_in_limit
 
 # The effects of a kind, and the keys of its actions: all that can be running for a member of it.
 _Lastings = tuple[tuple[m.Effect, ...], tuple[str, ...]]
@@ -59,10 +59,6 @@ def blamed(doing: Atom, name: str) -> p.Expression:
     return apply(_first_name, doing, p.Const(name))
 
 
-def _lastings_of(kind: m.Kind) -> _Lastings:
-    return tuple(kind.effects.values()), tuple(kind.actions)
-
-
 class Clock:
     """All rulesets in a game share one clock.
 
@@ -79,6 +75,7 @@ class Clock:
         handler: Callable[[m.Handler], p.Procedure],
         after_everyone: Callable[[m.Event, Atom], p.Block],
     ) -> None:
+        self._rulesets = rulesets
         self._values = values
         self._reactions = reactions
         self._audience = audience
@@ -119,11 +116,31 @@ class Clock:
 
     def lapse(self, event: m.Event, only: Atom | None, doing: Atom) -> p.Block:
         """Ends what waits for an event."""
+        if not self._is_awaited(event):
+            return ()
         if only and not self._is_watched(event):
             return self._reactions.around((p.Invoke(self._changing(event), (only, only)),), only, doing)
         members = p.Variable()
         ending = self._for_members(members, self._changing(event), event.span, only or NONE)
         return (p.Bind(members, _EVERYONE), *self._reactions.around(ending, None, doing))
+
+    @cached_property
+    def _awaited(self) -> Awaited:
+        return awaited_in(self._rulesets)
+
+    def _is_awaited(self, event: m.Event | None) -> bool:
+        """None stands for time. At the table, the GM can have anything wait for anything."""
+        return self._audience.at_table or (event and event.name) in self._awaited
+
+    def _lastings_of(self, kind: m.Kind, event: m.Event | None) -> _Lastings:
+        """Those that an event, or with None time, can change."""
+        if event and not _hears(kind, event):
+            return (), ()
+        if self._audience.at_table:
+            return tuple(kind.effects.values()), tuple(kind.actions)
+        waiting = self._awaited.get(event and event.name, set())
+        effects = tuple(effect for effect in kind.effects.values() if ("effects", effect.key) in waiting)
+        return effects, tuple(key for key in kind.actions if ("waits", key) in waiting)
 
     def _is_watched(self, event: m.Event) -> bool:
         """At the table, the GM can have any effect last until another member is told of any event."""
@@ -151,13 +168,14 @@ class Clock:
             periods = p.Const(tuple(event.every for event in recurring))
             to_the_end = apply(ops.subtract, end, THE_CLOCK)
             one_stretch: list[p.Statement] = [
-                p.Spend(p.Const(len(recurring) // _EVENTS_IN_A_STEP), None),
+                p.Spend(p.Const(1 + len(recurring) // _EVENTS_IN_A_STEP), None),
                 p.Bind(stretch, apply(_seconds_to_next, THE_CLOCK, to_the_end, periods)),
                 p.Bind(now, apply(ops.add, THE_CLOCK, stretch)),
                 p.Write(p.CLOCK, now),
-                p.Bind(members, _EVERYONE),
-                *self._reactions.around(self._for_members(members, self._aging(), None, stretch, YES), None, doing),
             ]
+            if self._is_awaited(None):
+                aging = self._for_members(members, self._aging(), None, stretch, YES)
+                one_stretch += (p.Bind(members, _EVERYONE), *self._reactions.around(aging, None, doing))
             for event in recurring:
                 is_due = apply(ops.equal, apply(ops.remainder, now, p.Const(event.every)), ZERO)
                 opening = self._note(notes.EventRecurred, p.Const(event), now)
@@ -224,7 +242,7 @@ class Clock:
         """Changes all that is running for a member, after an event or with None after some time."""
 
         def lastings_of(kind: m.Kind) -> _Lastings:
-            return _lastings_of(kind) if event is None or _hears(kind, event) else ((), ())
+            return self._lastings_of(kind, event)
 
         def lower() -> p.ProcedureBody:
             parameters = _parameters_for(event)

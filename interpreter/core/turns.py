@@ -9,7 +9,7 @@ from . import notes
 from . import operations as ops
 from . import primitives as p
 from .body import Atom, Audience
-from .building import NO, NONE, NOT_THERE, YES, all_of, apply, branch, note, record
+from .building import NO, NONE, NOT_THERE, YES, all_of, any_of, apply, branch, note, record
 from .clock import Clock
 from .data import ACTOR, Member, Turns
 from .formulas import Formulas
@@ -128,12 +128,12 @@ def _next_up(turns: Turns | None) -> Member | None:
 
 @operation()
 def _moved_on(turns: Turns, acting: Member | None, places: int) -> Turns:
-    return turns._replace(acting=acting, passed=turns.passed + places)
+    return Turns(turns.order, turns.ranks, acting, turns.passed + places)
 
 
 @operation()
 def _from_the_top(turns: Turns) -> Turns:
-    return turns._replace(acting=None, passed=0)
+    return Turns(turns.order, turns.ranks, None, 0)
 
 
 class TurnTaking:
@@ -177,7 +177,7 @@ class TurnTaking:
             ending = self._told(notes.TurnEnded, order.turn_ends, acting, doing)
             # A handler of the turn's end may have passed the turn on itself.
             now = apply(_acting, _TURNS)
-            is_unmoved = apply(ops.includes, apply(ops.pack, acting, NONE), now)
+            is_unmoved = any_of(apply(ops.same, now, acting), apply(ops.same, now, NONE))
             going_on = (
                 p.Bind(acting, now),
                 *branch(apply(ops.not_same, acting, NONE), ending),
@@ -221,8 +221,11 @@ class TurnTaking:
                 p.Write(p.TURNS, apply(_seated, _TURNS, newcomers, leaders, rolling, ranks)),
                 *self._note(notes.OrderFound, apply(_order, _TURNS)),
             )
-            finding = p.Bind(newcomers, apply(_newcomers, _TURNS, self._values.everyone(order.kind)))
-            return p.ProcedureBody((), branch(_IS_ON, (finding, *branch(newcomers, seating))))
+            everyone = self._values.everyone(order.kind)
+            finding = p.Bind(newcomers, apply(_newcomers, _TURNS, everyone))
+            # Whoever leaves the game leaves the order, so it is enough to count.
+            some_are_missing = apply(ops.below, apply(ops.count, apply(_order, _TURNS)), apply(ops.count, everyone))
+            return p.ProcedureBody((), branch(all_of(_IS_ON, some_are_missing), (finding, *seating)))
 
         return p.Procedure(lower)
 

@@ -1,6 +1,6 @@
 """Lowers what lasts for a time: effects, and the waits of `once per`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from ...grammar import Span, error, fold, limits
@@ -18,6 +18,8 @@ from .primitives import Value
 from .values import Values, place_of
 
 _NO_WAIT = Lasting()
+# By the name of an event, or None for time: the store and the key of each effect and wait that may be waiting for it.
+Awaited = dict[str | None, set[tuple[p.Store, str]]]
 
 
 @lru_cache(maxsize=1024)
@@ -29,6 +31,30 @@ def marks(kind: m.Kind) -> dict[str, m.Entry]:
             if isinstance(step, m.Once) and isinstance(step.per, m.Entry):
                 found[fold(step.action)] = kind.entries[step.per.key]
     return found
+
+
+def awaited_in(rulesets: Iterable[m.Ruleset]) -> Awaited:
+    """All that the steps of some rules can start."""
+    awaited: Awaited = {}
+    for step in (step for ruleset in rulesets for step in _every_step(ruleset)):
+        if isinstance(step, m.Apply):
+            for end in filter(None, (step.length, step.until, step.only_after)):
+                awaited.setdefault(_name_of(end), set()).add(("effects", step.effect.key))
+        elif isinstance(step, m.Once) and not isinstance(step.per, m.Entry):
+            awaited.setdefault(_name_of(step.per), set()).add(("waits", fold(step.action)))
+    return awaited
+
+
+def _name_of(end: m.Event | m.Length) -> str | None:
+    return end.name if isinstance(end, m.Event) else None
+
+
+def _every_step(ruleset: m.Ruleset) -> Iterator[m.Step]:
+    kinds = ruleset.kinds_and_game
+    actions = {action for kind in kinds for action in kind.actions.values()}
+    handlers = {handler for kind in kinds for each in kind.handlers.values() for handler in each}
+    for rule in (*actions, *handlers, *ruleset.reactions, *ruleset.examples.values(), *ruleset.scenarios.values()):
+        yield from all_steps(rule.steps)
 
 
 def bounded_time(seconds: int, span: Span | None) -> int:
