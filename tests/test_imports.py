@@ -33,6 +33,7 @@ LAYERS = [
     "dice",
     "core",
     "runtime",
+    "optimiser",
     "english",
     "play",
     "rolling",
@@ -135,6 +136,7 @@ def test_a_turn_loads_no_heavy_library():
     run("new leadership game.yaml")
     loaded = loaded_by("do game.yaml Ada take-cover")
     assert "yaml" in loaded and not loaded & {"jinja2", "typst", "flask", "markdown_it"}
+    assert "retinue.interpreter.optimiser" not in loaded
 
 
 @pytest.mark.parametrize("line", ["odds 100d6", "roll 2d6"])

@@ -94,6 +94,11 @@ class Pool(NamedTuple):
     def avoids(self, total: int) -> bool:
         return any(total in totals for totals in self.avoiding)
 
+    def one_die_from(self, first: int, draw: Draw) -> "list[Die]":
+        """What comes of one die that has shown its first face."""
+        shown = [[first]]
+        return _throw(self, lambda pool, count: shown.pop() if shown else draw(pool, count), 1)
+
     def roll(self, draw: Draw) -> "Rolled":
         if self.reroll is None and self.explode is None and self.digits == 1 and not self.avoiding:
             faces = draw(self, self.size)
@@ -126,13 +131,13 @@ def _attempts(pool: Pool, draw: Draw) -> list[list[Die]]:
     """The dice of each throw of the whole pool. The last throw stands."""
     if pool.digits > 1:
         draw = _drawing_digits(draw)
-    attempts = [_throw(pool, draw)]
+    attempts = [_throw(pool, draw, pool.size)]
     draws = 0
     while pool.avoiding and pool.avoids(pool.score([die.value for die in attempts[-1]])):
         draws += sum(len(die.faces) for die in attempts[-1])
         if len(attempts) > _MOST_THROWS or draws > _MOST_DRAWS:
             raise error(f"These dice were rolled {len(attempts):,} times, and gave only what had come up already.")
-        attempts.append(_throw(pool, draw))
+        attempts.append(_throw(pool, draw, pool.size))
     return attempts
 
 
@@ -141,12 +146,12 @@ def _drawing_digits(draw: Draw) -> Draw:
     return lambda pool, count: [_number(draw(pool._replace(digits=1), pool.digits)) for _ in range(count)]
 
 
-def _throw(pool: Pool, draw: Draw) -> list[Die]:
+def _throw(pool: Pool, draw: Draw, size: int) -> list[Die]:
     """Rolls die by die, so that a die's further faces follow it at once."""
     reroll, explodes_on = pool.reroll, pool.explodes_on
     dice: list[Die] = []
     draws = 0
-    for _ in range(pool.size):
+    for _ in range(size):
         faces, rerolls = draw(pool, 1), 0
         while reroll and faces[-1] in reroll and (pool.repeatedly or not rerolls):
             faces += draw(pool, 1)

@@ -16,13 +16,14 @@ class DiceSource(Protocol):
 
 class RandomDice:
     def __init__(self, seed: int | None = None) -> None:
-        self._random = Random(seed).random
+        self.generator = Random(seed)
+        self.random = self.generator.random
 
     def roll(self, pool: Pool, span: Span) -> Rolled:
-        return pool.roll(self._draw)
+        return pool.roll(self.draw)
 
-    def _draw(self, pool: Pool, count: int) -> list[int]:
-        faces, sides, random = pool.faces, len(pool.faces), self._random
+    def draw(self, pool: Pool, count: int) -> list[int]:
+        faces, sides, random = pool.faces, len(pool.faces), self.random
         return [faces[floor(random() * sides)] for _ in range(count)]
 
 

@@ -9,7 +9,7 @@ from ..runtime import World
 from ..runtime.running import with_room
 from .budget import Allowance, Budget, Options, TooLarge, work_for_one
 from .results import NEGLIGIBLE, Measure, Odds
-from .simulation import Ending, Simulated, simulate
+from .simulation import Ending, Optimiser, Simulated, simulate
 
 # An action or a scenario may hold many rolls, so each is cut off a thousand times further out than one on its own.
 NEGLIGIBLE_FOR_EACH_ROLL = NEGLIGIBLE / 1000
@@ -25,6 +25,7 @@ def answer(
     options: Options,
     allowance: Allowance,
     sharers: int = 1,
+    optimiser: Optimiser[Ending] | None = None,
 ) -> Odds:
     """`trial` plays once in the world. `sharers` is how many questions, this one included, are left to be answered."""
     if not options.get("trials"):
@@ -42,7 +43,7 @@ def answer(
     if seed is None:
         seed = random.randrange(10**6)
     try:
-        simulated = with_room(lambda: simulate(title, world, trial, seed, options, allowance, sharers))
+        simulated = with_room(lambda: simulate(title, world, trial, seed, options, allowance, sharers, optimiser))
     except RecursionError:
         raise error("These rules are nested too deeply to run.") from None
     endless = Fraction(simulated.unfinished, simulated.trials)

@@ -58,12 +58,22 @@ class Scenario:
         self, given: dict[str, Value], pools: PoolOdds, options: Options, allowance: Allowance, sharers: int
     ) -> Odds:
         bindings = {self._lowered.given[key]: value for key, value in given.items()}
-        trials = ScenarioTrials(self._rules, self._whole, bindings, self._measures)
+        trials = self.trials(given)
 
         def exact(budget: Budget) -> Odds:
             return with_room(lambda: self._exact(dict(bindings), pools, budget))
 
-        return answer(self._script.name, exact, trials.world, trials, trials.estimate, options, allowance, sharers)
+        return answer(
+            self._script.name,
+            exact,
+            trials.world,
+            trials,
+            trials.estimate,
+            options,
+            allowance,
+            sharers,
+            trials.optimised,
+        )
 
     def _variable(self, entry: m.Entry) -> p.Variable:
         variable = self._lowered.formulas.local(entry)
@@ -71,6 +81,10 @@ class Scenario:
         return variable
 
     # Simulation
+
+    def trials(self, given: dict[str, Value]) -> ScenarioTrials:
+        bindings = {self._lowered.given[key]: value for key, value in given.items()}
+        return ScenarioTrials(self._rules, self._whole, bindings, self._measures)
 
     @cached_property
     def _whole(self) -> Piece:

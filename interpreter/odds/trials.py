@@ -7,6 +7,7 @@ from ...grammar import limits
 from ..core import primitives as p
 from ..core.data import Member
 from ..core.primitives import Value
+from ..dice import RandomDice
 from ..model import Rules
 from ..model import nodes as m
 from ..play.refusals import script_error
@@ -14,7 +15,7 @@ from ..runtime import World
 from ..runtime.running import Bindings, Piece
 from ..runtime.world import StepFailed
 from .results import Measure, Units
-from .simulation import Simulated
+from .simulation import QuickTrial, Simulated
 
 Found = TypeVar("Found")
 
@@ -53,6 +54,19 @@ class ScenarioTrials:
         found: Bindings = dict(self._given)
         in_words(self.world, lambda: self._whole.run(self.world, found))
         return tuple(plain_value(found[variable]) for variable in self._whole.outputs)
+
+    def optimised(self, dice: RandomDice, steps: int) -> tuple[QuickTrial[tuple[Value, ...]] | None, int]:
+        from ..optimiser import optimise
+
+        trial, spent = optimise(self.world.rules, self._whole, self._given, dice, steps)
+        if trial is None:
+            return None, spent
+
+        def play(steps: int) -> tuple[tuple[Value, ...] | None, float]:
+            outputs, taken = trial.play(steps)
+            return outputs and tuple(map(plain_value, outputs)), taken
+
+        return play, spent
 
     def estimate(self, simulated: Simulated[tuple[Value, ...]]) -> dict[str, Measure]:
         measures: dict[str, Measure] = {}

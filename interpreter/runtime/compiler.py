@@ -50,8 +50,13 @@ _WORLD = py.name("w")
 
 def code_of(routine: p.Routine) -> Code:
     if routine.code is None:
-        routine.code = _Compiler().routine(routine)
+        routine.code = Compiler().routine(routine)
     return routine.code
+
+
+def is_operator(operation: p.Operation) -> bool:
+    """Whether it is written in Python's own syntax, with no call."""
+    return operation in _ARITHMETIC or operation in _COMPARISONS or operation in (ops.negation, ops.item, ops.pack)
 
 
 def throw(world: World, held: DiceValue) -> int:
@@ -63,9 +68,9 @@ def _world(attribute: str) -> ast.expr:
     return py.attribute(_WORLD, attribute)
 
 
-class _Compiler:
+class Compiler:
     def __init__(self) -> None:
-        self._constants: dict[str, Value] = {"__builtins__": {}}
+        self._constants: dict[str, Value] = {}
         self._constant_names: dict[int, ast.Name] = {}
         self._slots: dict[p.Variable, str] = {}
         self._loop_depth = 0
@@ -76,9 +81,7 @@ class _Compiler:
             statements = self._function(routine, parameters)
         else:
             statements = self._procedure(routine.body, parameters)
-        module = ast.Module([py.function("routine", ["w", *parameters], statements)], [])
-        exec(compile(module, "<rules>", "exec"), self._constants)
-        return self._constants["routine"]
+        return py.compiled(["w", *parameters], statements, self._constants)
 
     def _function(self, function: p.Function, parameters: list[str]) -> list[ast.stmt]:
         body = function.body
@@ -86,11 +89,16 @@ class _Compiler:
         result = self._expression(body.result)
         if not function.remembered:
             return [*spending, py.give(result)]
-        key, memo = py.name("key"), _world("memo")
+        return self._remembering(function, parameters, _world("memo"), spending, result)
+
+    def _remembering(
+        self, function: p.Function, parameters: list[str], memo: ast.expr, working: list[ast.stmt], result: ast.expr
+    ) -> list[ast.stmt]:
+        key = py.name("key")
         return [
             py.assign([py.target("key")], py.tuple_of([self._constant(function), *map(py.name, parameters)])),
             py.if_statement(py.comparison(key, ast.In(), memo), [py.give(py.subscript(memo, key))], []),
-            *spending,
+            *working,
             py.assign([py.target("result"), py.subscript(memo, key, stored=True)], result),
             py.give(py.name("result")),
         ]
@@ -121,15 +129,19 @@ class _Compiler:
         return self._constant_names[id(value)]
 
     def _call(self, routine: p.Routine, arguments: Iterable[p.Expression]) -> ast.expr:
-        """A routine that has no code yet is compiled when it is first called."""
+        code = self._constant(routine.code) if routine.code else self._on_first_call(lambda: code_of(routine))
+        return py.call(code, _WORLD, *self._expressions(arguments))
+
+    def _on_first_call(self, compiled: Callable[[], Code]) -> ast.Name:
+        """The name of a routine that is compiled when it is first called."""
         constants = self._constants
 
         def compile_first(*values: Value) -> Value:
-            code = constants[name.id] = code_of(routine)
+            code = constants[name.id] = compiled()
             return code(*values)
 
-        name = self._constant(routine.code or compile_first)
-        return py.call(name, _WORLD, *map(self._expression, arguments))
+        name = self._constant(compile_first)
+        return name
 
     def _store(self, place: p.Place) -> ast.expr:
         if place.owner is None:
@@ -137,6 +149,9 @@ class _Compiler:
         return py.attribute(self._expression(place.owner), place.store)
 
     # Expressions
+
+    def _expressions(self, expressions: Iterable[p.Expression]) -> list[ast.expr]:
+        return [self._expression(expression) for expression in expressions]
 
     def _expression(self, expression: p.Expression) -> ast.expr:
         match expression:
@@ -162,7 +177,7 @@ class _Compiler:
             case p.Roll():
                 return py.call(_world("roll"), self._expression(expression.pool), self._constant(expression.span))
             case p.Hold():
-                arguments = py.tuple_of([self._expression(argument) for argument in expression.arguments])
+                arguments = py.tuple_of(self._expressions(expression.arguments))
                 text, function = self._constant(expression.text), self._constant(expression.function)
                 return py.call(self._constant(DiceValue), text, function, arguments)
             case p.Throw():
@@ -187,7 +202,7 @@ class _Compiler:
 
     def _apply(self, expression: p.Apply) -> ast.expr:
         operation = expression.operation
-        arguments = [self._expression(argument) for argument in expression.arguments]
+        arguments = self._expressions(expression.arguments)
         if operation in _COMPARISONS:
             return py.comparison(arguments[0], _COMPARISONS[operation], arguments[1])
         if operation in _ARITHMETIC:
@@ -254,7 +269,7 @@ class _Compiler:
         body = self._block(loop.body)
         self._loop_depth -= 1
         if isinstance(loop, p.Each):
-            return [py.for_loop(self._slot(loop.variable), self._expression(loop.items), body)]
+            return [py.for_loop(self._target(loop.variable), self._expression(loop.items), body)]
         if loop.counter is None:
             return [py.while_loop(self._expression(loop.condition), body)]
         counter = self._target(loop.counter)

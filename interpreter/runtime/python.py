@@ -1,8 +1,10 @@
 """Makes the nodes of Python's syntax tree. Each needs a line and a column, though no source text exists."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
+
+from ..core.primitives import Value
 
 _LOAD = ast.Load()
 _STORE = ast.Store()
@@ -47,6 +49,18 @@ def negation(condition: ast.expr) -> ast.UnaryOp:
     return ast.UnaryOp(ast.Not(), condition, lineno=1, col_offset=0)
 
 
+def logic(left: ast.expr, operator: ast.boolop, right: ast.expr) -> ast.BoolOp:
+    return ast.BoolOp(operator, [left, right], lineno=1, col_offset=0)
+
+
+def named(text: str, value: ast.expr) -> ast.NamedExpr:
+    return ast.NamedExpr(target(text), value, lineno=1, col_offset=0)
+
+
+def empty_list() -> ast.List:
+    return ast.List([], _LOAD, lineno=1, col_offset=0)
+
+
 def if_else(condition: ast.expr, then: ast.expr, otherwise: ast.expr) -> ast.IfExp:
     return ast.IfExp(condition, then, otherwise, lineno=1, col_offset=0)
 
@@ -81,6 +95,14 @@ def give(value: ast.expr) -> ast.Return:
     return ast.Return(value, lineno=1, col_offset=0)
 
 
+def throw(error: ast.expr) -> ast.Raise:
+    return ast.Raise(error, None, lineno=1, col_offset=0)
+
+
+def leave_loop() -> ast.Break:
+    return ast.Break(lineno=1, col_offset=0)
+
+
 def _body(statements: list[ast.stmt]) -> list[ast.stmt]:
     return statements or [ast.Pass(lineno=1, col_offset=0)]
 
@@ -89,15 +111,15 @@ def if_statement(condition: ast.expr, then: list[ast.stmt], otherwise: list[ast.
     return ast.If(condition, _body(then), otherwise, lineno=1, col_offset=0)
 
 
-def for_loop(variable: str, items: ast.expr, body: list[ast.stmt]) -> ast.For:
-    return ast.For(target(variable), items, _body(body), [], lineno=1, col_offset=0)
+def for_loop(variable: ast.expr, items: ast.expr, body: list[ast.stmt]) -> ast.For:
+    return ast.For(variable, items, _body(body), [], lineno=1, col_offset=0)
 
 
 def while_loop(condition: ast.expr, body: list[ast.stmt]) -> ast.While:
     return ast.While(condition, _body(body), [], lineno=1, col_offset=0)
 
 
-def try_except(body: list[ast.stmt], error: ast.expr, caught_as: str, handling: ast.stmt) -> ast.Try:
+def try_except(body: list[ast.stmt], error: ast.expr, caught_as: str | None, handling: ast.stmt) -> ast.Try:
     handler = ast.ExceptHandler(error, caught_as, [handling], lineno=1, col_offset=0)
     return ast.Try(_body(body), [handler], [], [], lineno=1, col_offset=0)
 
@@ -108,3 +130,10 @@ def non_local(names: Sequence[str]) -> ast.Nonlocal:
 
 def function(text: str, parameters: Sequence[str], body: list[ast.stmt]) -> ast.FunctionDef:
     return ast.FunctionDef(text, _parameters(parameters), _body(body), [], lineno=1, col_offset=0)
+
+
+def compiled(parameters: Sequence[str], body: list[ast.stmt], constants: dict[str, Value]) -> Callable[..., Value]:
+    """A function that can reach nothing but the constants, which are its globals."""
+    constants["__builtins__"] = {}
+    exec(compile(ast.Module([function("routine", parameters, body)], []), "<rules>", "exec"), constants)
+    return constants["routine"]

@@ -76,6 +76,16 @@ class Written(NamedTuple):
 Journalled = tuple[Member | None, Store, str, Value]
 
 
+def inspected(rolls: list[Rolled], total: int, each_die: bool) -> Inspected:
+    natural = rolls[0].total if rolls else None
+    if not each_die:
+        return Inspected(total, natural, None)
+    values = [rolled.values() for rolled in rolls]
+    kept = sorted(chain.from_iterable(kept for kept, _ in values))
+    dropped = sorted(chain.from_iterable(dropped for _, dropped in values))
+    return Inspected(total, natural, tuple(kept), tuple(dropped))
+
+
 class World:
     """`memo` holds what was worked out since the last change, and `rolled` every pool of the current transaction."""
 
@@ -182,14 +192,7 @@ class World:
 
     def inspect(self, start: int, total: int, each_die: bool) -> Inspected:
         """`start` is how many pools had been rolled before the total was worked out."""
-        rolls = self.rolled[start:]
-        natural = rolls[0].total if rolls else None
-        if not each_die:
-            return Inspected(total, natural, None)
-        values = [rolled.values() for rolled in rolls]
-        kept = sorted(chain.from_iterable(kept for kept, _ in values))
-        dropped = sorted(chain.from_iterable(dropped for _, dropped in values))
-        return Inspected(total, natural, tuple(kept), tuple(dropped))
+        return inspected(self.rolled[start:], total, each_die)
 
     # The table
 

@@ -27,10 +27,17 @@ from agreement.pages import compare_with_a_change
 from agreement.playing import rule_file
 from agreement.saving import compare_saved
 from agreement.sheets import compare_numbers
+from agreement.trials import compare_trials
 from agreement.trimming import trimmed
 from retinue.interpreter import RetinueError, load_rules
 
-CHECKS = {"odds": compare_odds, "print": compare_with_a_change, "sheets": compare_numbers, "saving": compare_saved}
+CHECKS = {
+    "odds": compare_odds,
+    "print": compare_with_a_change,
+    "sheets": compare_numbers,
+    "saving": compare_saved,
+    "trials": compare_trials,
+}
 PROGRESS_EVERY = 1000
 # Finding whether a line matters is slow, so that count stops here.
 ENOUGH = 10

@@ -35,6 +35,7 @@ COMPARED = {
     "print": "pairs compared in print",
     "sheets": "numbers compared on sheets and cards",
     "saving": "moves compared in a reopened game",
+    "trials": "scenarios optimised",
 }
 
 
