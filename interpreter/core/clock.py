@@ -261,20 +261,11 @@ class Clock:
 
         def changed(place: p.Place) -> p.Write:
             lasting, is_effect = p.Load(place, ABSENT), p.Const(place.store == "effects")
-            if event:
-                return p.Write(
-                    place,
-                    apply(
-                        after_event,
-                        lasting,
-                        is_effect,
-                        p.Const(event.name),
-                        p.Const(self._is_watched(event)),
-                        member,
-                        *occasion,
-                    ),
-                )
-            return p.Write(place, apply(after_time, lasting, is_effect, *occasion))
+            if event is None:
+                return p.Write(place, apply(after_time, lasting, is_effect, *occasion))
+            # Unless the event is watched, this is run only for those who are told of it.
+            told = (YES, member, *occasion) if self._is_watched(event) else (NO, NONE, NONE)
+            return p.Write(place, apply(after_event, lasting, is_effect, p.Const(event.name), *told))
 
         effects, actions = lastings
         statements: list[p.Statement] = [p.Spend(p.Const((len(effects) + len(actions)) // 12), None)]

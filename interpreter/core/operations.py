@@ -140,7 +140,7 @@ def scanned(value: Value) -> Value:
 
 @operation(scans=True)
 def union(*parts: Value) -> tuple[Value, ...]:
-    return tuple(dict.fromkeys(each for part in parts for each in as_group(part)))
+    return tuple({each: None for part in parts for each in as_group(part)})
 
 
 @operation(scans=True)
@@ -211,7 +211,8 @@ is_in = Operation(_is_in)
 
 @operation(scans=True)
 def still_in(members: tuple[Member, ...], cast: Cast) -> tuple[Member, ...]:
-    return tuple(member for member in members if _is_in(member, cast))
+    present = set(cast.values())
+    return tuple([member for member in members if member in present or member.kind.is_game])
 
 
 @operation(scans=True)

@@ -13,7 +13,9 @@ from . import operations as ops
 from . import primitives as p
 from .body import Atom, Body
 from .building import (
+    NO,
     NONE,
+    NOT_THERE,
     THE_CAST,
     YES,
     ZERO,
@@ -138,7 +140,11 @@ def _bring_in(body: Body, upkeep: Upkeep, step: m.Given | m.Create, members: Ato
 
 @operation(scans=True)
 def _staying(cast: Cast, leaving: frozenset[Member]) -> Cast:
-    return Cast({key: member for key, member in cast.items() if member not in leaving})
+    staying = Cast(cast)
+    for member in leaving:
+        if staying.get(fold(member.name)) is member:
+            del staying[fold(member.name)]
+    return staying
 
 
 @operation(scans=True)
@@ -190,11 +196,12 @@ class Retiring:
         def lower() -> p.ProcedureBody:
             members, span, leaving, staying, member = (p.Variable() for _ in range(5))
             games = [the_game(ruleset.game) for ruleset in self._rulesets if ruleset.game]
-            turns = p.Load(p.TURNS, ABSENT)
+            turns = p.Load(p.TURNS, None)
+            is_on = apply(ops.not_same, turns, NONE) if any(each.turn_order for each in self._rulesets) else NO
             statements = (
                 p.Bind(leaving, apply(_as_set, members)),
                 p.Write(p.CAST, apply(_staying, THE_CAST, leaving)),
-                *branch(is_present(turns), (p.Write(p.TURNS, apply(_turns_without, turns, leaving)),)),
+                *branch(is_on, (p.Write(p.TURNS, apply(_turns_without, turns, leaving)),)),
                 p.Bind(staying, apply(ops.chain, apply(ops.members_of, THE_CAST), apply(ops.pack, *games))),
                 p.Spend(apply(ops.count, staying), None),
                 p.Each(member, staying, (p.Invoke(self._forgetting(), (member, leaving, span)),)),
@@ -212,8 +219,11 @@ class Retiring:
             for entry in entries:
                 place = place_of(member, entry)
                 value = p.Load(place, ABSENT)
-                left = apply(_value_without, value, leaving, member, p.Const(entry), span)
-                statements += branch(is_present(value), (p.Write(place, left),))
+                left = p.Variable()
+                finding = p.Bind(left, apply(_value_without, value, leaving, member, p.Const(entry), span))
+                # A value is cleared only in so many words, so that the optimiser can tell which never are.
+                writing = branch(is_present(left), (p.Write(place, left),), (p.Write(place, NOT_THERE),))
+                statements += branch(is_present(value), (finding, *writing))
             for key in effects:
                 place = p.Place("effects", member, key)
                 lasting = p.Load(place, ABSENT)

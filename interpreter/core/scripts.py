@@ -9,7 +9,7 @@ from ..model.traversal import all_steps
 from . import operations as ops
 from . import primitives as p
 from .body import Body
-from .building import THE_CLOCK, apply, check, family
+from .building import THE_CLOCK, ZERO, apply, check, family
 from .footprint import Footprint, Footprints
 from .members import pools_in_play, pools_of
 from .steps import Library, Steps
@@ -71,7 +71,7 @@ class ScriptSteps(Steps):
         if (p.CLOCK.store, p.CLOCK.key) in writes:
             # No rule can read the clock but by an event recurring, so states that differ by whole cycles are alike.
             cycle = lcm(*(event.every for event in self.library.clock.recurring))
-            afterwards.append(p.Write(p.CLOCK, apply(ops.remainder, THE_CLOCK, p.Const(cycle))))
+            afterwards.append(p.Write(p.CLOCK, apply(ops.remainder, THE_CLOCK, p.Const(cycle)) if cycle > 1 else ZERO))
         return tuple(afterwards)
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import filterfalse
+from operator import itemgetter
 
 from ..model import nodes as m
 from ..model.traversal import is_random
@@ -9,7 +11,7 @@ from . import notes
 from . import operations as ops
 from . import primitives as p
 from .body import Atom, Audience
-from .building import NO, NONE, NOT_THERE, YES, all_of, any_of, apply, branch, note, record
+from .building import NO, NONE, NOT_THERE, YES, ZERO, all_of, any_of, apply, branch, if_else, note, record
 from .clock import Clock
 from .data import ACTOR, Member, Turns
 from .formulas import Formulas
@@ -28,7 +30,7 @@ _STEPS_FOR_A_TURN = 4
 @operation(scans=True)
 def _newcomers(turns: Turns, everyone: Members) -> Members:
     seated = set(turns.order)
-    return tuple(member for member in everyone if member not in seated)
+    return tuple(filterfalse(seated.__contains__, everyone))
 
 
 def _followers(newcomers: Members, leaders: Sequence[Member | None]) -> dict[Member | None, list[Member]]:
@@ -40,6 +42,8 @@ def _followers(newcomers: Members, leaders: Sequence[Member | None]) -> dict[Mem
 
 def _with_followers(members: Iterable[Member], followers: dict[Member | None, list[Member]]) -> list[Member]:
     """Each member, then each of its followers with theirs. Those that are listed are taken out of `followers`."""
+    if not followers:
+        return list(members)
     listed: dict[Member, None] = {}
     pending = list(members)[::-1]
     while pending:
@@ -52,6 +56,8 @@ def _with_followers(members: Iterable[Member], followers: dict[Member | None, li
 @operation(scans=True)
 def _who_rolls(turns: Turns, newcomers: Members, leaders: tuple[Member | None, ...]) -> Members:
     """Those who follow nobody who takes turns; and of any who follow one another in a ring, the first."""
+    if not any(leaders):
+        return newcomers
     followers = _followers(newcomers, leaders)
     taking_turns = {*turns.order, *newcomers}
     rolling = {member for member, leader in zip(newcomers, leaders, strict=True) if leader not in taking_turns}
@@ -87,6 +93,11 @@ def _seated(
     ranks: tuple[int | None, ...],
 ) -> Turns:
     """Each who rolled goes before the first who ranks lower."""
+    if not turns.order and len(rolling) == len(newcomers) and None not in ranks:
+        # The usual start of a fight.
+        highest_first = sorted(zip(rolling, ranks, strict=True), key=itemgetter(1), reverse=True)
+        order, ranks = zip(*highest_first, strict=True)
+        return Turns(order, ranks, turns.acting, 0)
     rank_of = dict(zip((*turns.order, *rolling), (*turns.ranks, *ranks), strict=True))
     waiting = sorted(rolling, key=lambda member: -(rank_of[member] or 0))[::-1]
     merged: list[Member] = []
@@ -97,7 +108,7 @@ def _seated(
     following = {member: leader for member, leader in zip(newcomers, leaders, strict=True) if member not in rank_of}
     order = _with_followers([*merged, *reversed(waiting)], _followers(tuple(following), list(following.values())))
     passed = order.index(turns.order[turns.passed - 1]) + 1 if turns.passed else 0
-    return Turns(tuple(order), tuple(rank_of.get(member) for member in order), turns.acting, passed)
+    return Turns(tuple(order), tuple(map(rank_of.get, order)), turns.acting, passed)
 
 
 def without_members(turns: Turns, leaving: frozenset[Member]) -> Turns:
@@ -110,30 +121,20 @@ def without_members(turns: Turns, leaving: frozenset[Member]) -> Turns:
     )
 
 
-@operation()
-def _order(turns: Turns) -> Members:
-    return turns.order
+# Takes a tuple of the parts.
+as_turns = p.Operation(Turns._make)
+_ORDER, _RANKS, _ACTING, _PASSED = (apply(ops.item, _TURNS, p.Const(number)) for number in range(len(Turns._fields)))
+_HAS_NEXT = all_of(_IS_ON, apply(ops.below, _PASSED, apply(ops.count, _ORDER)))
+# Nobody if the round is over.
+_NEXT_UP = if_else(_HAS_NEXT, apply(ops.item, _ORDER, _PASSED), NONE)
 
 
-@operation()
-def _acting(turns: Turns | None) -> Member | None:
-    return turns.acting if turns else None
+def _with(acting: p.Expression, passed: p.Expression) -> p.Expression:
+    return apply(as_turns, apply(ops.pack, _ORDER, _RANKS, acting, passed))
 
 
-@operation()
-def _next_up(turns: Turns | None) -> Member | None:
-    """Nobody if the round is over."""
-    return turns.order[turns.passed] if turns and turns.passed < len(turns.order) else None
-
-
-@operation()
-def _moved_on(turns: Turns, acting: Member | None, places: int) -> Turns:
-    return Turns(turns.order, turns.ranks, acting, turns.passed + places)
-
-
-@operation()
-def _from_the_top(turns: Turns) -> Turns:
-    return Turns(turns.order, turns.ranks, None, 0)
+def _moved_on(acting: p.Expression) -> p.Expression:
+    return _with(acting, apply(ops.add, _PASSED, p.Const(1)))
 
 
 class TurnTaking:
@@ -176,7 +177,7 @@ class TurnTaking:
             order = self._order
             ending = self._told(notes.TurnEnded, order.turn_ends, acting, doing)
             # A handler of the turn's end may have passed the turn on itself.
-            now = apply(_acting, _TURNS)
+            now = if_else(_IS_ON, _ACTING, NONE)
             is_unmoved = any_of(apply(ops.same, now, acting), apply(ops.same, now, NONE))
             going_on = (
                 p.Bind(acting, now),
@@ -219,12 +220,12 @@ class TurnTaking:
                 p.Bind(rolling, apply(_who_rolls, _TURNS, newcomers, leaders)),
                 p.Bind(ranks, self._for_each(rolling, order.rank)),
                 p.Write(p.TURNS, apply(_seated, _TURNS, newcomers, leaders, rolling, ranks)),
-                *self._note(notes.OrderFound, apply(_order, _TURNS)),
+                *self._note(notes.OrderFound, _ORDER),
             )
             everyone = self._values.everyone(order.kind)
             finding = p.Bind(newcomers, apply(_newcomers, _TURNS, everyone))
             # Whoever leaves the game leaves the order, so it is enough to count.
-            some_are_missing = apply(ops.below, apply(ops.count, apply(_order, _TURNS)), apply(ops.count, everyone))
+            some_are_missing = apply(ops.below, apply(ops.count, _ORDER), apply(ops.count, everyone))
             return p.ProcedureBody((), branch(all_of(_IS_ON, some_are_missing), (finding, *seating)))
 
         return p.Procedure(lower)
@@ -249,12 +250,12 @@ class TurnTaking:
             nobody = apply(ops.same, member, NONE)
             in_next_round = (*self._next_round(doing), finding)
             starting = (
-                *self._set(apply(_moved_on, _TURNS, member, p.Const(1)), doing),
+                *self._set(_moved_on(member), doing),
                 *self._told(notes.TurnBegun, self._order.turn_starts, member, doing),
             )
             statements = (
                 p.Spend(p.Const(_STEPS_FOR_A_TURN), self._order.span),
-                *self._set(apply(_moved_on, _TURNS, NONE, p.Const(0)), doing),
+                *self._set(_with(NONE, _PASSED), doing),
                 finding,
                 *branch(all_of(nobody, _IS_ON, apply(ops.negation, is_new_round)), in_next_round),
                 *branch(nobody, (), starting),
@@ -265,7 +266,7 @@ class TurnTaking:
 
     def _next_round(self, doing: Atom) -> p.Block:
         number = apply(ops.add, p.Load(p.ROUND, 1), p.Const(1))
-        afresh = _NOBODY_YET if self._order.each_round else apply(_from_the_top, _TURNS)
+        afresh = _NOBODY_YET if self._order.each_round else _with(NONE, ZERO)
         return (
             *self._set_round(number),
             *self._note(notes.RoundBegun, p.Load(p.ROUND, 1)),
@@ -280,13 +281,13 @@ class TurnTaking:
         def lower() -> p.ProcedureBody:
             doing, member = p.Variable(), p.Variable()
             order = self._order
-            next_up = p.Bind(member, apply(_next_up, _TURNS))
+            next_up = p.Bind(member, _NEXT_UP)
             statements: list[p.Statement] = [p.Invoke(self._seating, ()), next_up]
             if order.skip:
                 is_skipped = Formulas(self._values, {ACTOR: member}).lower(order.skip)
                 skipping: list[p.Statement] = [
                     p.Spend(p.Const(cost_of([order.skip], None).steps), order.span),
-                    p.Write(p.TURNS, apply(_moved_on, _TURNS, NONE, p.Const(1))),
+                    p.Write(p.TURNS, _moved_on(NONE)),
                     *self._note(notes.Skipped, member),
                 ]
                 # Or what lasts until their turn would never end.

@@ -223,7 +223,7 @@ def after_time(lasting: Lasting, is_effect: bool, seconds: int, clock_moves: boo
 
 @operation()
 def after_event(
-    lasting: Lasting, is_effect: bool, event: str, watched: bool, bearer: Member, only: Member | None
+    lasting: Lasting, is_effect: bool, event: str, watched: bool, bearer: Member | None, only: Member | None
 ) -> Lasting:
     """`only` is the one member who is told, unless everyone is."""
     awaited = (lasting.until_of if watched else None) or bearer

@@ -94,10 +94,9 @@ class Pool(NamedTuple):
     def avoids(self, total: int) -> bool:
         return any(total in totals for totals in self.avoiding)
 
-    def one_die_from(self, first: int, draw: Draw) -> "list[Die]":
-        """What comes of one die that has shown its first face."""
-        shown = [[first]]
-        return _throw(self, lambda pool, count: shown.pop() if shown else draw(pool, count), 1)
+    def one_die(self, draw: Draw) -> list[int]:
+        """The values that come of one of its dice. There are several if that explodes."""
+        return [die.value for die in _throw(self, draw, 1)]
 
     def roll(self, draw: Draw) -> "Rolled":
         if self.reroll is None and self.explode is None and self.digits == 1 and not self.avoiding:

@@ -20,9 +20,9 @@ class RandomDice:
         self.random = self.generator.random
 
     def roll(self, pool: Pool, span: Span) -> Rolled:
-        return pool.roll(self.draw)
+        return pool.roll(self._draw)
 
-    def draw(self, pool: Pool, count: int) -> list[int]:
+    def _draw(self, pool: Pool, count: int) -> list[int]:
         faces, sides, random = pool.faces, len(pool.faces), self.random
         return [faces[floor(random() * sides)] for _ in range(count)]
 

@@ -16,7 +16,7 @@ STEP = 1.0
 WORK_FOR_A_PRIMITIVE = 15
 _EXACT_FOR_ONE = 1_800_000
 _EXACT_FOR_ALL = 4_000_000
-_SIMULATION_FOR_ALL = 2_500_000
+_SIMULATION_FOR_ALL = 4_000_000
 # Every case may take this much, so that a long sweep of easy cases is exact to its end.
 _EXACT_AT_LEAST = 1_500
 _MOST_OVERDRAWN = 600_000

@@ -13,21 +13,24 @@ As ever, nothing from a rule file becomes code or a name. "Lose d6 HP" comes out
 """
 
 import ast
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from math import floor
+from operator import length_hint
 from typing import NamedTuple, Protocol, TypeVar
 
 from ..core import operations as ops
 from ..core import primitives as p
 from ..core.building import YES
 from ..core.data import ABSENT
+from ..core.footprint import walk
 from ..core.primitives import Value
 from ..dice import Pool
 from ..runtime import python as py
 from ..runtime.compiler import Code, Compiler, is_operator
-from .rollers import MOST_SIDES, Rollers
+from .rollers import MOST_SIDES, result_of
 from .summaries import Summaries
-from .tabulation import Table, Tabulator
+from .tabulation import Preparing, Table, Tabulator, is_on_dice
 from .world import Cell, Refused, TrialWorld, cell_of
 
 Found = TypeVar("Found")
@@ -35,12 +38,15 @@ _WORLD = py.name("w")
 _TICKS = py.attribute(_WORLD, "ticks")
 _UNDO = py.attribute(_WORLD, "undo")
 _MOST_DICE_IN_PLACE = 4
+_ROLLERS = {None: "total", False: "with_natural", True: "with_each_die"}
 # Work of up to so many ticks is counted with what is round it, whether or not it is done.
-_LITTLE = 40
+_LITTLE = 150
+_LITTLE_FOR_A_LOOP = 2_000
 _TICKS_FOR_A_CALL = 12
-_TICKS_FOR_AN_OPERATION = 30
-_TICKS_FOR_A_FRACTION = 100
-_TICKS_FOR_A_DIE = 7
+_TICKS_FOR_AN_OPERATION = 50
+_TICKS_FOR_A_FRACTION = 200
+_TICKS_FOR_A_DIE = 10
+_TICKS_FOR_AN_ITEM = 20
 
 
 class Mode(NamedTuple):
@@ -55,12 +61,12 @@ class Linker(Protocol):
 
     world: TrialWorld
     summaries: Summaries
-    has_fractions: bool
-    rollers: dict[bool | None, Rollers]
+    preparing: Preparing
+
+    @property
+    def has_fractions(self) -> bool: ...
 
     def code(self, routine: p.Routine, mode: Mode) -> Code: ...
-
-    def thrower(self, mode: Mode) -> Code: ...
 
     def table(self, table: Table) -> tuple[dict[Value, Value], Code]:
         """Its results so far, by each argument in turn, and what finds one that is missing."""
@@ -84,7 +90,8 @@ class TrialCompiler(Compiler):
         self._linker = linker
         self._mode = mode
         contents = (routine.body.result,) if isinstance(routine, p.Function) else routine.body.statements
-        self._tabulated = Tabulator(contents, linker.summaries).tabulated
+        self._tabulated = Tabulator(contents, linker.summaries, linker.preparing).tabulated
+        self._times_bound = Counter(variable for _, own in walk(contents) for variable in own.binds)
         self._made: list[ast.stmt] = []
         self._ticks = 0
         self._temporaries = 0
@@ -98,8 +105,8 @@ class TrialCompiler(Compiler):
         return self._remembering(function, parameters, self._constant(memo), working, result)
 
     def _procedure(self, body: p.ProcedureBody, parameters: list[str]) -> list[ast.stmt]:
-        results = py.tuple_of([self._expression(result) for result in body.results])
-        return [*self._counted(self._part(body.statements), checked=True), py.give(results)]
+        statements = self._counted(self._part(body.statements), checked=True)
+        return [*statements, py.give(py.tuple_of(self._expressions(body.results)))]
 
     # Statements that are being made, and their work
 
@@ -136,6 +143,14 @@ class TrialCompiler(Compiler):
         self._made.append(py.assign([py.target(name)], value))
         return py.name(name)
 
+    def _bind(self, variable: p.Variable, value: ast.expr) -> None:
+        """A temporary that holds the value already can be the slot of a variable that is bound nowhere else."""
+        is_new = variable not in self._slots and self._times_bound[variable] <= 1
+        if is_new and isinstance(value, ast.Name) and value.id.startswith("t"):
+            self._slots[variable] = value.id
+        else:
+            self._assign(self._slot(variable), value)
+
     def _named(self, value: ast.expr) -> ast.Name:
         return value if isinstance(value, ast.Name) else self._assign(self._temporary(), value)
 
@@ -161,14 +176,15 @@ class TrialCompiler(Compiler):
             case p.IfElse():
                 return self._if_else(expression, self._expression)
             case p.Let():
-                self._assign(self._slot(expression.variable), self._expression(expression.value))
+                self._bind(expression.variable, self._expression(expression.value))
                 return self._expression(expression.result)
             case p.Call(function=Table() as table):
                 return self._look_up(table, expression.arguments)
             case p.Throw():
-                self._ticks += 2 * _TICKS_FOR_A_CALL
-                return py.call(self._constant(self._linker.thrower(self._mode)), self._expression(expression.held))
-            case p.Roll() if not self._mode.records:
+                self._ticks += _TICKS_FOR_A_CALL
+                throwers = self._expression(expression.held)
+                return py.call(py.attribute(throwers, "recorded" if self._mode.records else "total"))
+            case p.Roll():
                 return self._roll(expression, None)
             case p.Inspect(value=p.Roll() as roll) if not self._mode.records:
                 return self._roll(roll, expression.each_die)
@@ -216,9 +232,10 @@ class TrialCompiler(Compiler):
         return self._expression(place.owner) if place.owner else _WORLD
 
     def _load(self, load: p.Load) -> ast.expr:
-        value = py.attribute(self._owner(load.place), self._linker.world.attribute(cell_of(load.place)))
-        if load.default is ABSENT:
-            return value
+        cell, world = cell_of(load.place), self._linker.world
+        if load.default is ABSENT or not self._linker.summaries.is_changing(cell):
+            return py.attribute(self._owner(load.place), world.attribute(cell, load.default))
+        value = py.attribute(self._owner(load.place), world.attribute(cell))
         kept = self._temporary()
         is_there = py.comparison(py.named(kept, value), ast.IsNot(), self._constant(ABSENT))
         return py.if_else(is_there, py.name(kept), self._constant(load.default))
@@ -227,7 +244,11 @@ class TrialCompiler(Compiler):
         self._ticks += _TICKS_FOR_A_CALL
         mode = self._mode if isinstance(routine, p.Procedure) else self._mode._replace(journals=False)
         code = self._on_first_call(lambda: self._linker.code(routine, mode))
-        return py.call(code, _WORLD, *self._expressions(arguments))
+        call = py.call(code, _WORLD, *self._expressions(arguments))
+        memo = self._linker.memo_of(routine) if isinstance(routine, p.Function) else None
+        if memo is None or routine.body.parameters:
+            return call
+        return py.logic(py.call(py.attribute(self._constant(memo), "get"), self._constant((routine,))), ast.Or(), call)
 
     def _look_up(self, table: Table, arguments: Sequence[p.Expression]) -> ast.expr:
         self._ticks += len(arguments) * (_TICKS_FOR_A_FRACTION if self._linker.has_fractions else 2)
@@ -250,6 +271,9 @@ class TrialCompiler(Compiler):
         match arguments:
             case (condition,) if operation is ops.negation:
                 return py.negation(self._condition(condition))
+            case (items,) if operation is ops.first and not isinstance(items, p.Collect):
+                named = self._named(self._expression(items))
+                return py.if_else(named, py.subscript(named, self._constant(0)), self._constant(None))
             case (p.Collect() as collect,) if operation is ops.first and self._can_stop_early(collect):
                 return self._first(collect, lambda element: element, None)
             case (p.Collect() as collect, p.Const(value=1)) if operation is ops.first_few and self._can_stop_early(
@@ -258,25 +282,38 @@ class TrialCompiler(Compiler):
                 return self._first(collect, lambda element: py.tuple_of([element]), ())
             case (items,) if operation is ops.count:
                 return py.call(self._constant(len), self._expression(items))
-            case (_, _) if operation is ops.includes:
-                items, item = map(self._named, self._expressions(arguments))
-                self._made += self._count(py.call(self._constant(len), items), checked=True)
-                return py.comparison(item, ast.In(), items)
+            case _ if operation.scans and not is_on_dice(operation):
+                return self._scan(operation, arguments)
             case _:
                 self._ticks += 0 if is_operator(operation) else _TICKS_FOR_AN_OPERATION * (1 + operation.scans)
                 return super()._apply(expression)
 
     # Lists
 
+    def _scan(self, operation: p.Operation, arguments: Sequence[p.Expression]) -> ast.expr:
+        values = [self._named(value) for value in self._expressions(arguments)]
+        is_search = operation is ops.includes
+        for argument, value in zip(arguments[:1] if is_search else arguments, values, strict=False):
+            if isinstance(argument, p.Const):
+                self._ticks += length_hint(argument.value) * _TICKS_FOR_AN_ITEM
+            else:
+                self._count_each(py.call(self._constant(length_hint), value), _TICKS_FOR_AN_ITEM)
+        if is_search:
+            return py.comparison(values[1], ast.In(), values[0])
+        self._ticks += 2 * _TICKS_FOR_AN_OPERATION
+        return py.call(self._constant(operation.function), *values)
+
+    def _count_each(self, length: ast.expr, ticks: int) -> None:
+        self._made += self._count(py.arithmetic(length, ast.Mult(), self._constant(ticks)), checked=True)
+
     def _loop_over(self, variable: p.Variable, items: p.Expression, one_pass: Callable[[], object]) -> None:
         values = self._named(self._expression(items))
         part, _ = self._apart(one_pass)
         ticks = part.ticks + 1
-        if isinstance(items, p.Const) and len(items.value[: _LITTLE + 1]) <= _LITTLE and ticks <= _LITTLE:
+        if isinstance(items, p.Const) and len(items.value) * ticks <= _LITTLE_FOR_A_LOOP:
             self._ticks += len(items.value) * ticks
         else:
-            length = py.call(self._constant(len), values)
-            self._made += self._count(py.arithmetic(length, ast.Mult(), self._constant(ticks)), checked=True)
+            self._count_each(py.call(self._constant(len), values), ticks)
         self._made.append(py.for_loop(self._target(variable), values, part.statements))
 
     def _for_each_element(self, collect: p.Collect, use: Callable[[ast.expr], list[ast.stmt]]) -> None:
@@ -308,18 +345,19 @@ class TrialCompiler(Compiler):
     # Dice
 
     def _roll(self, roll: p.Roll, each_die: bool | None) -> ast.expr:
-        rollers = self._linker.rollers[each_die]
+        roller = "recorded" if self._mode.records else _ROLLERS[each_die]
         if not isinstance(roll.pool, p.Const):
-            self._ticks += _TICKS_FOR_AN_OPERATION
-            return py.call(self._constant(rollers.roll), self._expression(roll.pool), self._constant(roll.span))
+            return py.call(py.attribute(self._expression(roll.pool), roller))
         pool: Pool = roll.pool.value
         is_added_up = pool.keep is None and each_die is None
         is_few = pool.size == 1 or (is_added_up and 0 < pool.size <= _MOST_DICE_IN_PLACE)
-        if not (pool.is_plain and is_few and len(pool.faces) <= MOST_SIDES):
-            return py.call(self._constant(rollers.roller(pool, roll.span)))
+        if self._mode.records or not (pool.is_plain and is_few and len(pool.faces) <= MOST_SIDES):
+            return py.call(
+                py.attribute(self._constant(self._linker.preparing.rollers.function(pool, roll.span)), roller)
+            )
         self._ticks += _TICKS_FOR_A_DIE * pool.size
         self._linker.world.spend(5 * len(pool.faces))
-        results = self._constant(tuple(rollers.result(pool, [face]) for face in pool.faces))
+        results = self._constant(tuple(result_of(pool, [face], each_die) for face in pool.faces))
         random = py.call(self._constant(self._linker.world.random))
         side = py.call(self._constant(floor), py.arithmetic(random, ast.Mult(), self._constant(float(len(pool.faces)))))
         total = die = py.subscript(results, side)
@@ -341,7 +379,7 @@ class TrialCompiler(Compiler):
         self._ticks += 1
         match statement:
             case p.Bind():
-                self._assign(self._slot(statement.variable), self._expression(self._tabulated(statement.value)))
+                self._bind(statement.variable, self._expression(self._tabulated(statement.value)))
             case p.Write():
                 self._write(statement)
             case p.Branch():
@@ -376,8 +414,6 @@ class TrialCompiler(Compiler):
 
     def _while(self, loop: p.While) -> None:
         def one_pass() -> None:
-            is_over = py.negation(self._condition(self._tabulated(loop.condition)))
-            self._made.append(py.if_statement(is_over, [py.leave_loop()], []))
             for statement in loop.body:
                 self._emit(statement)
             if loop.counter:
@@ -385,8 +421,12 @@ class TrialCompiler(Compiler):
 
         if loop.counter:
             self._assign(self._slot(loop.counter), self._constant(0))
-        part, _ = self._apart(one_pass)
-        self._made.append(py.while_loop(self._constant(True), self._counted(part, checked=True)))
+        test, goes_on = self._apart(lambda: self._condition(self._tabulated(loop.condition)))
+        body, _ = self._apart(one_pass)
+        self._ticks += test.ticks
+        counted = self._counted(_Part(body.statements, test.ticks + body.ticks), checked=True)
+        testing = [*test.statements, py.if_statement(py.negation(goes_on), [py.leave_loop()], [])]
+        self._made.append(py.while_loop(self._constant(True), [*testing, *counted]))
 
     def _try(self, attempt: p.Attempt) -> None:
         mark = self._named(py.call(self._constant(len), _UNDO))

@@ -7,6 +7,7 @@ a ruleset is about cases that one scenario never meets, and this is what lets th
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
+from typing import NamedTuple
 
 from ...grammar import RetinueError
 from ..core import operations as ops
@@ -33,15 +34,22 @@ def _is_zero(expression: p.Expression) -> bool:
     return isinstance(expression, p.Const) and type(expression.value) is int and expression.value == 0
 
 
-class Folder:
-    """Trials change only the `changing` cells, and create members only of the `recruited` kinds."""
+class Changes(NamedTuple):
+    """All that a trial may do: the cells that it writes, those that it clears, and the kinds that it creates."""
 
-    def __init__(self, world: TrialWorld, changing: set[Cell], recruited: set[Kind]) -> None:
-        self.summaries = Summaries(changing)
-        self.changing = changing
+    written: set[Cell]
+    cleared: set[Cell]
+    recruited: set[Kind]
+
+
+class Folder:
+    def __init__(self, world: TrialWorld, changes: Changes) -> None:
+        self.summaries = Summaries(changes.written)
+        self.changing = changes.written
+        self._cleared = changes.cleared
         self.has_fractions = False
         self._world = world
-        self._members = [*world.founders, *(Member("", kind) for kind in recruited)]
+        self._members = [*world.founders, *(Member("", kind) for kind in changes.recruited)]
         self._kinds = {member.kind for member in self._members}
 
     def fold(self, expression: p.Expression) -> p.Expression:
@@ -70,10 +78,18 @@ class Folder:
         """What a cell holds as a trial starts, if that is the same for all who have it."""
         if not is_of_members(cell):
             return p.Const(self._world.at_start(self._world, cell, default))
+        return _agreed([self._world.at_start(owner, cell, default) for owner in self._owners(cell)] or [default])
+
+    def _owners(self, cell: Cell) -> list[Member]:
         store, key = cell
         self._world.spend(len(self._members) // 4)
-        owners = [member for member in self._members if store != "values" or key in member.kind.entries]
-        return _agreed([self._world.at_start(owner, cell, default) for owner in owners] or [default])
+        return [member for member in self._members if store != "values" or key in member.kind.entries]
+
+    def _is_always_there(self, place: p.Place) -> bool:
+        cell = cell_of(place)
+        if place.store != "values" or cell in self._cleared:
+            return False
+        return all(place.key in owner.values for owner in self._owners(cell))
 
     def _after(self, unread: p.Expression, result: p.Expression) -> p.Expression:
         return p.Let(p.Variable(), unread, result) if self.summaries.of(unread).matters else result
@@ -90,7 +106,7 @@ class Folder:
     def _load(self, load: p.Load) -> p.Expression:
         cell, owner = cell_of(load.place), load.place.owner
         if cell in self.changing:
-            return load
+            return p.Load(load.place, ABSENT) if self._is_always_there(load.place) else load
         if isinstance(owner, p.Const) and isinstance(owner.value, Member):
             return p.Const(self._world.at_start(owner.value, cell, load.default))
         agreed = self.at_start(cell, load.default)
@@ -122,6 +138,8 @@ class Folder:
                 return p.Const(operation.function(*map(self._world.scan, values)))
             return apply
         first, last = arguments[0], arguments[-1]
+        if operation is ops.same and isinstance(first, p.Load) and isinstance(last, p.Const) and last.value is ABSENT:
+            return self._after(first, NO) if self._is_always_there(first.place) else apply
         if operation is ops.divide:
             self.has_fractions = True
         if operation in (ops.add, ops.subtract) and _is_zero(last):

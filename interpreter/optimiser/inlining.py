@@ -10,22 +10,22 @@ from typing import assert_never
 from ..core import operations as ops
 from ..core import primitives as p
 from ..core.body import Atom
-from ..core.building import NONE, NOT_THERE
-from ..core.data import DiceValue
+from ..core.building import NONE, NOT_THERE, THE_CAST
+from ..core.data import ABSENT, DiceValue, Member
 from ..core.footprint import account
-from ..model import Kind
 from .dead_code import without_dead_code
-from .folding import Folder
+from .folding import Changes, Folder
 from .refusals import without_exceptions
+from .scalars import with_parts_read, writing_parts
 from .summaries import Summaries, with_operands, with_owner
-from .world import Cell, TrialWorld, cell_of
+from .world import TrialWorld, cell_of
 
 # What stands for each variable of the routine that is being copied.
 Names = dict[p.Variable, Atom]
 # The sizes up to which routines are inlined. In a `try`, that can save an exception and a journal.
 _SMALL_FUNCTION = 80
-_SMALL_PROCEDURE = 200
-_SMALL_IN_A_TRY = 1_000
+_SMALL_PROCEDURE = 500
+_SMALL_IN_A_TRY = 1_500
 _STEPS_FOR_A_PRIMITIVE = 12
 
 
@@ -61,16 +61,16 @@ class _Bindings:
 
 
 class Inliner:
-    """It notes the cells that are still `written` in what it makes, and the kinds that are still `recruited`."""
+    """It notes the `changes` that are left in what it makes."""
 
     def __init__(self, world: TrialWorld, folder: Folder) -> None:
         self.folder = folder
-        self.written: set[Cell] = set()
-        self.recruited: set[Kind] = set()
+        self.changes = Changes(set(), set(), set())
         self.functions: dict[p.Function, p.Function] = {}
         self._world = world
         self._summaries = folder.summaries
         self._procedures: dict[p.Procedure, p.Procedure] = {}
+        self._those_left: dict[tuple[Member, ...], p.Function] = {}
         self._recursive: set[p.Routine] = set()
         self._bindings: dict[p.ProcedureBody, _Bindings] = {}
         # Of the variables that it makes: those that are bound more than once, and those that hold a list of one.
@@ -116,7 +116,10 @@ class Inliner:
         made += (p.Bind(mutable[variable], NOT_THERE) for variable in bindings.unbound)
         names: Names = {**mutable}
         for parameter, argument in zip(body.parameters, arguments, strict=True):
-            self._bind(parameter, argument, names, made)
+            if parameter in mutable:
+                made.append(p.Bind(mutable[parameter], argument))
+            else:
+                names[parameter] = argument
         self._fill(body.statements, names, made)
         return [names.get(result, NOT_THERE) for result in body.results]
 
@@ -124,7 +127,7 @@ class Inliner:
 
     def _expression(self, expression: p.Expression, names: Names) -> p.Expression:
         self._world.spend(_STEPS_FOR_A_PRIMITIVE)
-        match expression:
+        match expression := with_parts_read(expression):
             case p.Variable():
                 return names.get(expression, NOT_THERE)
             case p.IfElse():
@@ -147,13 +150,26 @@ class Inliner:
                 return self._call(expression.function, expression.arguments)
             case p.Throw(held=p.Const(value=DiceValue() as held)):
                 return self._call(held.function, tuple(map(p.Const, held.arguments)))
+            case p.Apply(ops.still_in, (p.Const() as members, p.Load())):
+                return p.Call(self._still_in(members.value), ())
             case p.Create(kind=p.Const() as kind):
-                self.recruited.add(kind.value)
+                self.changes.recruited.add(kind.value)
             case p.Create():
-                self.recruited.update(kind for each in self._world.rules.rulesets for kind in each.kinds.values())
+                self.changes.recruited.update(
+                    kind for each in self._world.rules.rulesets for kind in each.kinds.values()
+                )
             case _:
                 pass
         return self.folder.fold(expression)
+
+    def _still_in(self, members: tuple[Member, ...]) -> p.Function:
+        """Who is left of a fixed list is worth remembering, as it is read far more often than anyone leaves."""
+        if members not in self._those_left:
+            body = p.FunctionBody((), p.Apply(ops.still_in, (p.Const(members), THE_CAST)))
+            function = self._those_left[members] = p.Function(lambda: body, remembered=True)
+            self.functions[function] = function
+            self._summaries.routines[function] = self._summaries.of(body.result)._replace(loops=True)
+        return self._those_left[members]
 
     def _let(
         self, variables: Sequence[p.Variable], values: Sequence[p.Expression], result: p.Expression, names: Names
@@ -197,6 +213,8 @@ class Inliner:
         match statement:
             case p.Bind():
                 self._bind(statement.variable, self._expression(statement.value, names), names, made)
+            case p.Write(p.TURNS):
+                self._fill(writing_parts(statement.value), names, made)
             case p.Write():
                 self._write(statement, names, made)
             case p.Branch():
@@ -254,7 +272,9 @@ class Inliner:
         cell, value = cell_of(place), self._expression(write.value, names)
         at_start = self.folder.at_start(cell) if isinstance(value, p.Const) else None
         if not (at_start and isinstance(value, p.Const) and at_start.value is value.value):
-            self.written.add(cell)
+            self.changes.written.add(cell)
+        if isinstance(value, p.Const) and value.value is ABSENT:
+            self.changes.cleared.add(cell)
         if cell in self.folder.changing:
             made.append(p.Write(place, value))
         elif place.owner:

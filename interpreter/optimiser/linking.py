@@ -1,28 +1,46 @@
 """Linking: holds what the compiled routines of one scenario share, and compiles each when it is first called."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property, partial
 
+from ...grammar import Span
 from ..core import primitives as p
 from ..core.data import DiceValue
 from ..core.footprint import Footprints
 from ..core.primitives import Value
+from ..dice import Pool
 from ..runtime import python as py
 from ..runtime.compiler import Code, code_of
 from .compiler import Mode, TrialCompiler
 from .inlining import Inliner
 from .rollers import Rollers
-from .tabulation import Table
+from .tabulation import Preparing, Table
 from .world import Cell, TrialWorld, is_of_members
 
 Memo = dict[object, Value]
 # A write clears each memo that rests on it, so there must not be many.
 _MOST_MEMOS = 8
+_MOST_ROLLERS = 1_000
 _MOST_RESULTS_IN_A_TABLE = 20_000
 _STEPS_TO_COMPILE_A_PRIMITIVE = 30
 _STEPS_TO_COMPILE_A_ROUTINE = 100
 _STEPS_FOR_A_MISS = 3
+
+
+class _Throwers:
+    """The ways to throw some held dice. Each is compiled when it is first used."""
+
+    def __init__(self, thrower: Callable[[Mode], Code]) -> None:
+        self._thrower = thrower
+
+    @cached_property
+    def total(self) -> Code:
+        return self._thrower(Mode())
+
+    @cached_property
+    def recorded(self) -> Code:
+        return self._thrower(Mode(records=True))
 
 
 class Linker:
@@ -32,14 +50,14 @@ class Linker:
         self.world = world
         self.work = 0
         self.summaries = inliner.folder.summaries
-        self.rollers = {each_die: Rollers(world, each_die) for each_die in (None, False, True)}
+        self.preparing = Preparing(p.Operation(self._rollers), p.Operation(self._throwers))
+        self._kept_rollers: dict[Pool, Rollers] = {}
         self._inliner = inliner
         self._stores_fractions = any(Fraction in map(type, each.values.values()) for each in world.founders)
         self._memos: dict[p.Function, Memo] = {}
         self._memos_reading: dict[Cell, dict[int, Memo]] = {}
         self._share_out_memos(each for made, each in inliner.functions.items() if made is each)
         self.code = cache(self._code)
-        self.thrower = cache(self._thrower)
 
     @property
     def has_fractions(self) -> bool:
@@ -52,16 +70,20 @@ class Linker:
         self._count_compiling(self.summaries.routines[routine].size)
         return TrialCompiler(self, routine, mode).routine(routine)
 
-    def _thrower(self, mode: Mode) -> Code:
-        codes: dict[p.Function, Code] = {}
+    def _rollers(self, pool: Pool, span: Span) -> Rollers:
+        rollers = self._kept_rollers.get(pool)
+        if rollers is None:
+            is_kept = len(self._kept_rollers) < _MOST_ROLLERS and not pool.avoiding
+            rollers = Rollers(self.world, pool, span, is_kept)
+            if is_kept:
+                self._kept_rollers[pool] = rollers
+        return rollers
 
-        def throw(held: DiceValue) -> int:
-            function = held.function
-            if function not in codes:
-                codes[function] = self.code(self._inliner.function(function), mode)
-            return codes[function](self.world, *held.arguments)
+    def _throwers(self, held: DiceValue) -> _Throwers:
+        def thrower(mode: Mode) -> Code:
+            return partial(self.code(self._inliner.function(held.function), mode), self.world, *held.arguments)
 
-        return throw
+        return _Throwers(thrower)
 
     def table(self, table: Table) -> tuple[dict[Value, Value], Code]:
         world = self.world

@@ -4,65 +4,80 @@ A roller draws the same random numbers as `Pool.roll`, but keeps no record of th
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from math import floor
 
 from ...grammar import Span
 from ..core.data import Inspected
-from ..core.primitives import Value
 from ..dice import Pool, Rolled
 from ..runtime.world import inspected
 from .world import TrialWorld
 
-Roller = Callable[[], Value]
+Roller = Callable[[], int | Inspected]
 MOST_SIDES = 100
-_TICKS_FOR_A_DIE = 10
-_TICKS_FOR_A_POOL = 60
+_TICKS_FOR_A_DIE = 22
+_TICKS_FOR_A_POOL = 50
 _STEPS_TO_MAKE_ONE = 30
 _STEPS_TO_LOOK_AT_DICE = 5
-_MOST_ROLLERS = 1_000
+
+
+class _RollsOn(Exception):
+    """A die needs another face."""
+
+
+def result_of(pool: Pool, values: list[int], each_die: bool | None) -> int | Inspected:
+    """For dice that have been rerolled, exploded and treated already.
+
+    `each_die` is that of the `Inspect` round the roll, or None if there is none and only the total is wanted.
+    """
+    total = pool.score(values)
+    if each_die is None:
+        return total
+    settled = pool._replace(reroll=None, explode=None, treat=None)
+    return inspected([Rolled(settled, total, values)], total, each_die)
 
 
 class Rollers:
-    """`each_die` is None where only the total is wanted. Otherwise it is that of the `Inspect` round the roll."""
+    """The ways to roll one pool. Each is made when it is first used."""
 
-    def __init__(self, world: TrialWorld, each_die: bool | None) -> None:
+    def __init__(self, world: TrialWorld, pool: Pool, span: Span, is_kept: bool) -> None:
         self._world = world
-        self._each_die = each_die
-        self._made: dict[Pool, Roller] = {}
+        self._pool = pool
+        self._span = span
+        self._is_quick = is_kept and not pool.avoiding and pool.digits == 1 and len(pool.faces) <= MOST_SIDES
+        # The values that come of one die, and their score, by the sides that it shows in turn. None if it rolls on.
+        self._dice: dict[tuple[int, ...], tuple[list[int], int] | None] = {}
 
-    def roll(self, pool: Pool, span: Span) -> Value:
-        return (self._made.get(pool) or self.roller(pool, span))()
+    @cached_property
+    def total(self) -> Roller:
+        return self._adding() if self._is_quick and self._pool.keep is None else self._looking_up(None)
 
-    def roller(self, pool: Pool, span: Span) -> Roller:
-        if pool.avoiding or pool.digits > 1 or len(pool.faces) > MOST_SIDES or len(self._made) > _MOST_ROLLERS:
-            return partial(self._roll_plainly, pool, span)
-        self._world.spend(_STEPS_TO_MAKE_ONE + len(pool.faces))
-        if self._each_die is None and pool.keep is None:
-            roller = self._adding(pool)
-        else:
-            roller = self._looking_up(pool)
-        self._made[pool] = roller
-        return roller
+    @cached_property
+    def with_natural(self) -> Roller:
+        return self._looking_up(False)
 
-    def result(self, pool: Pool, values: list[int]) -> int | Inspected:
-        """For dice that have been rerolled, exploded and treated already."""
-        total = pool.score(values)
-        if self._each_die is None:
-            return total
-        settled = pool._replace(reroll=None, explode=None, treat=None)
-        return inspected([Rolled(settled, total, values)], total, self._each_die)
+    @cached_property
+    def with_each_die(self) -> Roller:
+        return self._looking_up(True)
 
-    def _roll_plainly(self, pool: Pool, span: Span) -> int | Inspected:
-        world = self._world
-        start = len(world.rolled)
-        total = world.roll(pool, span)
-        return total if self._each_die is None else world.inspect(start, total, self._each_die)
+    def recorded(self) -> int:
+        return self._world.roll(self._pool, self._span)
 
-    def _adding(self, pool: Pool) -> Roller:
+    def _roll_plainly(self, each_die: bool | None) -> int | Inspected:
+        self._world.spend(_STEPS_TO_LOOK_AT_DICE * (1 + self._pool.size // 2))
+        start = len(self._world.rolled)
+        total = self.recorded()
+        return total if each_die is None else self._world.inspect(start, total, each_die)
+
+    def _first_throws(self) -> list[tuple[list[int], int] | None]:
+        self._world.spend(_STEPS_TO_MAKE_ONE)
+        return [self._die_showing((side,)) for side in range(len(self._pool.faces))]
+
+    def _adding(self) -> Roller:
         """Each die scores by itself."""
-        world, random, dice, sides = self._world, self._world.random, range(pool.size), float(len(pool.faces))
-        scores = [None if value is None else pool.score([value]) for value in _standing(pool)]
+        world, pool = self._world, self._pool
+        random, dice, sides = world.random, range(pool.size), float(len(pool.faces))
+        scores = [die and die[1] for die in self._first_throws()]
         ticks = _TICKS_FOR_A_POOL + _TICKS_FOR_A_DIE * pool.size
 
         def roll() -> int:
@@ -73,15 +88,18 @@ class Rollers:
             for _ in dice:
                 side = floor(random() * sides)
                 score = scores[side]
-                total += pool.score(self._rolled_on(pool, side)) if score is None else score
+                total += self._rolled_on(side)[1] if score is None else score
             return total
 
         return roll
 
-    def _looking_up(self, pool: Pool) -> Roller:
+    def _looking_up(self, each_die: bool | None) -> Roller:
         """The result for each handful is kept, as far as there is room."""
-        world, random, dice, sides = self._world, self._world.random, range(pool.size), float(len(pool.faces))
-        standing = _standing(pool)
+        if not self._is_quick:
+            return partial(self._roll_plainly, each_die)
+        world, pool = self._world, self._pool
+        random, dice, sides = world.random, range(pool.size), float(len(pool.faces))
+        first_throws = self._first_throws()
         ticks = 2 * (_TICKS_FOR_A_POOL + _TICKS_FOR_A_DIE * pool.size)
         results: dict[tuple[int, ...], int | Inspected] = {}
 
@@ -92,31 +110,45 @@ class Rollers:
             values: list[int] = []
             for _ in dice:
                 side = floor(random() * sides)
-                value = standing[side]
-                if value is None:
-                    values += self._rolled_on(pool, side)
-                else:
-                    values.append(value)
+                values += (first_throws[side] or self._rolled_on(side))[0]
             values.sort()
             handful = tuple(values)
             result = results.get(handful)
             if result is None:
                 world.spend(_STEPS_TO_LOOK_AT_DICE + len(values) // 4)
-                result = self.result(pool, values)
+                result = result_of(pool, values, each_die)
                 if world.has_room_for(handful, result):
                     results[handful] = result
             return result
 
         return roll
 
-    def _rolled_on(self, pool: Pool, side: int) -> list[int]:
-        """The values that come of one die, whose first face is rerolled or explodes."""
-        dice = pool.one_die_from(pool.faces[side], self._world.draw)
-        self._world.spend(2 + sum(len(die.faces) for die in dice))
-        return [die.value for die in dice]
+    def _rolled_on(self, side: int) -> tuple[list[int], int]:
+        """For a die whose first face is rerolled or explodes."""
+        world, sides = self._world, len(self._pool.faces)
+        shown = (side,)
+        while True:
+            world.ticks -= 4 * _TICKS_FOR_A_DIE
+            shown += (floor(world.random() * sides),)
+            if die := self._dice[shown] if shown in self._dice else self._die_showing(shown):
+                return die
+            if world.ticks < 0:
+                world.give_up()
 
+    def _die_showing(self, shown: tuple[int, ...]) -> tuple[list[int], int] | None:
+        pool, left = self._pool, list(reversed(shown))
+        self._world.spend(_STEPS_TO_LOOK_AT_DICE + len(shown))
 
-def _standing(pool: Pool) -> list[int | None]:
-    """The value of each side of a die, or None if that is not the end of its rolling."""
-    further = pool.reroll or (), pool.explodes_on
-    return [None if any(face in faces for faces in further) else pool.treated(face) for face in pool.faces]
+        def draw(_pool: Pool, _count: int) -> list[int]:
+            if not left:
+                raise _RollsOn
+            return [pool.faces[left.pop()]]
+
+        try:
+            values = pool.one_die(draw)
+            die = values, pool.score(values)
+        except _RollsOn:
+            die = None
+        if self._world.has_room_for(shown, die):
+            self._dice[shown] = die
+        return die

@@ -37,6 +37,9 @@ class Summaries:
         self._changing = changing
         self._known: dict[p.Primitive, Summary] = {}
 
+    def is_changing(self, cell: Cell) -> bool:
+        return cell in self._changing
+
     def of(self, primitive: p.Primitive) -> Summary:
         if isinstance(primitive, p.Const):
             return _CONSTANT

@@ -5,6 +5,7 @@ is left of a pool after a loss. The plain compiler's code fills the tables in, s
 """
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ..core import operations as ops
 from ..core import pools
@@ -22,27 +23,33 @@ _ON_LISTS = {
     *(ops.count, ops.first, ops.total, ops.extreme, ops.pack, ops.listed, ops.passes),
     *(ops.invert_reach, ops.holders_of),
 }
-# These do go through lists, but only of the dice of one roll.
-_ON_DICE = {pools.added, pools.better, pools.together, pools.sifted, pools.count_faces, pools.largest_set}
 
 
 class Table(p.Function):
     """A function whose result for the same arguments is the same in every trial."""
 
 
+class Preparing(NamedTuple):
+    """These give what rolls a pool, and what throws held dice. A `Roll` or a `Throw` is left holding one of those."""
+
+    rollers: p.Operation
+    throwers: p.Operation
+
+
+def is_on_dice(operation: p.Operation) -> bool:
+    """If it goes through a list, that is only of the dice of one roll."""
+    return operation.function.__module__ == pools.__name__
+
+
 def _is_on_lists(operation: p.Operation) -> bool:
-    return operation in _ON_LISTS or (operation.scans and operation not in _ON_DICE)
-
-
-def _looked_up(parameters: Iterable[p.Variable], result: p.Expression, keys: Iterable[p.Expression]) -> p.Call:
-    body = p.FunctionBody(tuple(parameters), result)
-    return p.Call(Table(lambda: body), tuple(keys))
+    return operation in _ON_LISTS or (operation.scans and not is_on_dice(operation))
 
 
 class Tabulator:
     """For the `contents` of one routine. A list makes a poor key, so it first finds the variables that hold one."""
 
-    def __init__(self, contents: Iterable[p.Primitive], summaries: Summaries) -> None:
+    def __init__(self, contents: Iterable[p.Primitive], summaries: Summaries, preparing: Preparing) -> None:
+        self._preparing = preparing
         self._summaries = summaries
         self._lists: set[p.Expression] = set()
         for primitive, _ in walk(contents):
@@ -60,25 +67,40 @@ class Tabulator:
             case p.Apply():
                 gives_one = value.operation in (ops.count, ops.first, ops.total, ops.extreme, ops.includes)
                 return _is_on_lists(value.operation) and not gives_one
+            case p.Call():
+                return not value.arguments and self._is_long(value.function.body.result)
             case _:
                 return isinstance(value, p.Collect) or value in self._lists
 
     def tabulated(self, expression: p.Expression) -> p.Expression:
         if isinstance(expression, p.Const | p.Variable):
             return expression
+        if isinstance(expression, p.Roll) and not isinstance(expression.pool, p.Const):
+            rollers = p.Apply(self._preparing.rollers, (expression.pool, p.Const(expression.span)))
+            return p.Roll(self.tabulated(rollers), expression.span, expression.explodes)
+        if isinstance(expression, p.Throw):
+            return p.Throw(self.tabulated(p.Apply(self._preparing.throwers, (expression.held,))))
         summary = self._summaries.of(expression)
         is_keyed = 0 < len(summary.variables) <= _MOST_VARIABLES and summary.variables.isdisjoint(self._lists)
         if is_keyed and not summary.varies and (summary.size > _QUICK or _has_a_call(expression)):
             # The order is that of the expression, and so the same on every run.
             found = dict.fromkeys(each for each, _ in walk([expression]) if isinstance(each, p.Variable))
             variables = [variable for variable in found if variable in summary.variables]
-            return _looked_up(variables, expression, variables)
+            return self._looked_up(variables, expression, variables)
         if self._can_be_looked_up(expression):
             keys: dict[p.Variable, p.Expression] = {}
             result = self._with_keys(expression, keys, may_branch=True)
             if _has_a_call(result):
-                return _looked_up(keys, result, map(self.tabulated, keys.values()))
+                return self._looked_up(keys, result, map(self.tabulated, keys.values()))
         return with_operands(expression, self.tabulated)
+
+    def _looked_up(
+        self, parameters: Iterable[p.Variable], result: p.Expression, keys: Iterable[p.Expression]
+    ) -> p.Call:
+        body = p.FunctionBody(tuple(parameters), result)
+        table = Table(lambda: body)
+        self._summaries.routines[table] = self._summaries.of(result)
+        return p.Call(table, tuple(keys))
 
     def _can_be_looked_up(self, expression: p.Expression) -> bool:
         if not isinstance(expression, p.Apply) or _is_on_lists(expression.operation):

@@ -12,13 +12,14 @@ from ..core import primitives as p
 from ..core.footprint import Footprints
 from ..core.primitives import Value
 from ..dice import RandomDice
-from ..model import Kind, Rules
+from ..model import Rules
 from ..runtime.running import Piece, piece_of
 from .compiler import Mode
-from .folding import Folder
+from .folding import Changes, Folder
 from .inlining import Inliner
 from .linking import Linker
-from .world import TICKS_IN_A_STEP, Refused, TrialWorld
+from .scalars import CELLS_OF_TURNS, split_turns
+from .world import TICKS_IN_A_STEP, Refused, TrialWorld, cell_of
 
 _MOST_ROUNDS = 3
 # Python raises a SyntaxError for loops that are nested too deeply, and an OverflowError for the length of a vast one.
@@ -70,15 +71,17 @@ def _optimised(world: TrialWorld, whole: Piece, given: Mapping[p.Variable, Value
     known = [p.Bind(variable, p.Const(value)) for variable, value in bindings.items()]
     procedure = Piece((*known, *statements[length:]), (), whole.outputs).procedure
 
-    changing = footprints.of_all(statements[length:]).writes
-    recruited = set[Kind]()
-    if (p.CAST.store, p.CAST.key) in changing:
-        recruited = {kind for ruleset in world.rules.rulesets for kind in ruleset.kinds.values()}
+    written = footprints.of_all(statements[length:]).writes
+    if cell_of(p.TURNS) in written:
+        written |= CELLS_OF_TURNS
+    split_turns(world)
+    kinds = {kind for ruleset in world.rules.rulesets for kind in ruleset.kinds.values()}
+    changes = Changes(written, written, kinds if cell_of(p.CAST) in written else set())
     rounds = 0
     while True:
-        inliner = Inliner(world, Folder(world, changing, recruited))
+        inliner = Inliner(world, Folder(world, changes))
         procedure = inliner.procedure(procedure)
         rounds += 1
-        if rounds == _MOST_ROUNDS or (inliner.written, inliner.recruited) == (changing, recruited):
+        if rounds == _MOST_ROUNDS or inliner.changes == changes:
             return inliner, procedure
-        changing, recruited = inliner.written, inliner.recruited
+        changes = inliner.changes

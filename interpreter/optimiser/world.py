@@ -15,9 +15,12 @@ from ..runtime import World
 
 # A place, whoever owns it.
 Cell = tuple[p.Store, str]
-# Compiled trials count their work in ticks, each of which is about one primitive.
-TICKS_IN_A_STEP = 100
+# Compiled trials count their work in ticks, each of which is about one primitive. Branches that are not
+# taken and loops that stop early are counted too, which is why a step has so many.
+TICKS_IN_A_STEP = 240
 _OF_MEMBERS = ("values", "effects", "waits", "busy")
+# Any more go in a dictionary, which is a little slower.
+_QUICK_ATTRIBUTES = [f"a{number}" for number in range(64)]
 _MOST_SPARES = 10_000
 # So many values may be kept in all the tables of results.
 _ROOM = 500_000
@@ -31,6 +34,8 @@ class Refused(Exception):
 class TrialMember(Member):
     """Unlike a plain member, it can be given attributes."""
 
+    __slots__ = (*_QUICK_ATTRIBUTES, "__dict__")
+
 
 def cell_of(place: p.Place) -> Cell:
     return place.store, place.key
@@ -43,18 +48,19 @@ def is_of_members(cell: Cell) -> bool:
 class TrialWorld(World):
     """`founders` are all the members that the opening made. `undo` has what a refused `try` must take back."""
 
+    __slots__ = (*_QUICK_ATTRIBUTES, "ticks")
+
     def __init__(self, rules: Rules, dice: RandomDice) -> None:
         super().__init__(rules)
         self.ticks = 0
         self.dice = dice
         self.random = dice.random
-        self.draw = dice.draw
         self.in_transaction = True
         self.room = _ROOM
         self.undo: list[tuple[object, str, Value]] = []
         self.memos: list[dict[object, Value]] = []
         self.founders: list[Member] = []
-        self._attributes: dict[Cell, str] = {}
+        self._attributes: dict[tuple[Cell, type, Value], str] = {}
         self._recruits: dict[tuple[str, Kind, str, int], Member] = {}
         self._recruited: dict[str, int] = {}
         for key, value in self.game.items():
@@ -69,15 +75,16 @@ class TrialWorld(World):
         store, key = cell
         return getattr(owner, store).get(key, default)
 
-    def attribute(self, cell: Cell) -> str:
-        """The name of the attribute that holds a cell."""
-        if cell not in self._attributes:
-            name = self._attributes[cell] = f"a{len(self._attributes)}"
+    def attribute(self, cell: Cell, default: Value = ABSENT) -> str:
+        """The name of the attribute that holds a cell. One that never changes can have a default filled in."""
+        key = cell, default.__class__, default
+        if key not in self._attributes:
+            name = self._attributes[key] = f"a{len(self._attributes)}"
             owners = [*self.founders, *self._recruits.values()] if is_of_members(cell) else [self]
             self.spend(len(owners))
             for owner in owners:
-                setattr(owner, name, self.at_start(owner, cell))
-        return self._attributes[cell]
+                setattr(owner, name, self.at_start(owner, cell, default))
+        return self._attributes[key]
 
     # What compiled trials call on
 
@@ -97,8 +104,8 @@ class TrialWorld(World):
         if key not in self._recruits:
             self._recruits[key] = TrialMember(name, kind, origin)
         member = self._recruits[key]
-        for attribute in self._attributes.values():
-            setattr(member, attribute, ABSENT)
+        for (_, _, default), attribute in self._attributes.items():
+            setattr(member, attribute, default)
         return member
 
     def take_back(self, mark: int) -> None:
