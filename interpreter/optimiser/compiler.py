@@ -42,7 +42,7 @@ _ROLLERS = {None: "total", False: "with_natural", True: "with_each_die"}
 # Work of up to so many ticks is counted with what is round it, whether or not it is done.
 _LITTLE = 150
 _LITTLE_FOR_A_LOOP = 2_000
-_TICKS_FOR_A_CALL = 12
+_TICKS_FOR_A_CALL = 25
 _TICKS_FOR_AN_OPERATION = 50
 _TICKS_FOR_A_FRACTION = 200
 _TICKS_FOR_A_DIE = 10
@@ -246,6 +246,7 @@ class TrialCompiler(Compiler):
         code = self._on_first_call(lambda: self._linker.code(routine, mode))
         call = py.call(code, _WORLD, *self._expressions(arguments))
         memo = self._linker.memo_of(routine) if isinstance(routine, p.Function) else None
+        self._ticks += 0 if memo is None else 2 * _TICKS_FOR_A_CALL
         if memo is None or routine.body.parameters:
             return call
         return py.logic(py.call(py.attribute(self._constant(memo), "get"), self._constant((routine,))), ast.Or(), call)
@@ -280,6 +281,10 @@ class TrialCompiler(Compiler):
                 collect
             ):
                 return self._first(collect, lambda element: py.tuple_of([element]), ())
+            case (p.Collect() as collect,) if operation is ops.count and self._can_stop_early(collect):
+                return self._added_up(collect, lambda _: self._constant(1))
+            case (p.Collect() as collect,) if operation is ops.total and not self._linker.has_fractions:
+                return self._added_up(collect, lambda element: element)
             case (items,) if operation is ops.count:
                 return py.call(self._constant(len), self._expression(items))
             case _ if operation.scans and not is_on_dice(operation):
@@ -331,6 +336,13 @@ class TrialCompiler(Compiler):
         elements = self._assign(self._temporary(), py.empty_list())
         self._for_each_element(collect, lambda element: [py.do(py.call(py.attribute(elements, "append"), element))])
         return py.call(self._constant(tuple), elements)
+
+    def _added_up(self, collect: p.Collect, amount_for: Callable[[ast.expr], ast.expr]) -> ast.expr:
+        total = self._assign(self._temporary(), self._constant(0))
+        self._for_each_element(
+            collect, lambda element: [py.update(py.target(total.id), ast.Add(), amount_for(element))]
+        )
+        return total
 
     def _can_stop_early(self, collect: p.Collect) -> bool:
         return not self._linker.summaries.of_all((collect.condition, collect.element)).matters

@@ -17,6 +17,7 @@ from ..core.data import ABSENT, Member
 from ..core.primitives import Value
 from ..model import Kind
 from ..runtime.running import evaluate
+from .ranges import Ranges
 from .summaries import Summaries
 from .world import Cell, TrialWorld, cell_of, is_of_members
 
@@ -45,6 +46,7 @@ class Changes(NamedTuple):
 class Folder:
     def __init__(self, world: TrialWorld, changes: Changes) -> None:
         self.summaries = Summaries(changes.written)
+        self.ranges = Ranges(self._values_of)
         self.changing = changes.written
         self._cleared = changes.cleared
         self.has_fractions = False
@@ -84,6 +86,12 @@ class Folder:
         store, key = cell
         self._world.spend(len(self._members) // 4)
         return [member for member in self._members if store != "values" or key in member.kind.entries]
+
+    def _values_of(self, load: p.Load) -> list[Value]:
+        cell = cell_of(load.place)
+        if cell in self.changing or not is_of_members(cell):
+            return []
+        return [self._world.at_start(owner, cell, load.default) for owner in self._owners(cell)]
 
     def _is_always_there(self, place: p.Place) -> bool:
         cell = cell_of(place)
@@ -158,4 +166,4 @@ class Folder:
             self._world.spend(len(self._members))
             is_everyone_in = all(operation.function(member, last.value) for member in self._members)
             return self._after(first, YES) if is_everyone_in else apply
-        return apply
+        return self.ranges.unchecked(apply) or apply

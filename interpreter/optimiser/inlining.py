@@ -260,6 +260,8 @@ class Inliner:
             names[variable] = value
             return
         made.append(p.Bind(target, value))
+        if target not in self._mutable:
+            self.folder.ranges.note(target, value)
         match value:
             case p.Apply(operation=ops.pack, arguments=(p.Variable() as item,)):
                 if self._is_settled(item) and self._is_settled(target):
