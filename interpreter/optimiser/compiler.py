@@ -359,11 +359,13 @@ class TrialCompiler(Compiler):
     def _roll(self, roll: p.Roll, each_die: bool | None) -> ast.expr:
         roller = "recorded" if self._mode.records else _ROLLERS[each_die]
         if not isinstance(roll.pool, p.Const):
+            self._ticks += _TICKS_FOR_A_CALL
             return py.call(py.attribute(self._expression(roll.pool), roller))
         pool: Pool = roll.pool.value
         is_added_up = pool.keep is None and each_die is None
         is_few = pool.size == 1 or (is_added_up and 0 < pool.size <= _MOST_DICE_IN_PLACE)
         if self._mode.records or not (pool.is_plain and is_few and len(pool.faces) <= MOST_SIDES):
+            self._ticks += _TICKS_FOR_A_CALL
             return py.call(
                 py.attribute(self._constant(self._linker.preparing.rollers.function(pool, roll.span)), roller)
             )

@@ -150,6 +150,8 @@ class Inliner:
                 return self._call(expression.function, expression.arguments)
             case p.Throw(held=p.Const(value=DiceValue() as held)):
                 return self._call(held.function, tuple(map(p.Const, held.arguments)))
+            case p.Apply(ops.first | ops.first_few | ops.negation as operation, (p.Call() as call, *others)):
+                return self.folder.fold(p.Apply(operation, (self._start_of(call), *others)))
             case p.Apply(ops.still_in, (p.Const() as members, p.Load())):
                 return p.Call(self._still_in(members.value), ())
             case p.Create(kind=p.Const() as kind):
@@ -161,6 +163,13 @@ class Inliner:
             case _:
                 pass
         return self.folder.fold(expression)
+
+    def _start_of(self, call: p.Call) -> p.Expression:
+        """Where only the start of a member's list is needed, a loop that stops there is quicker than a memo."""
+        function = call.function
+        if call.arguments and self._is_small(function, _SMALL_FUNCTION):
+            return self._let(function.body.parameters, call.arguments, function.body.result, {})
+        return call
 
     def _still_in(self, members: tuple[Member, ...]) -> p.Function:
         """Who is left of a fixed list is worth remembering, as it is read far more often than anyone leaves."""

@@ -91,7 +91,13 @@ class Rollers:
                 total += self._rolled_on(side)[1] if score is None else score
             return total
 
-        return roll
+        def roll_one() -> int:
+            world.ticks -= ticks
+            side = floor(random() * sides)
+            score = scores[side]
+            return self._rolled_on(side)[1] if score is None else score
+
+        return roll_one if pool.size == 1 else roll
 
     def _looking_up(self, each_die: bool | None) -> Roller:
         """The result for each handful is kept, as far as there is room."""

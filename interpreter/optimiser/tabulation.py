@@ -106,7 +106,9 @@ class Tabulator:
         if not isinstance(expression, p.Apply) or _is_on_lists(expression.operation):
             return False
         unknown = _unknown_arguments(expression)
-        return 0 < len(unknown) <= _MOST_ARGUMENTS and not any(map(self._is_long, unknown))
+        # The lists of bonuses that are stacked are short, and much the same each time.
+        is_short = expression.operation is ops.stack or not any(map(self._is_long, unknown))
+        return is_short and 0 < len(unknown) <= _MOST_ARGUMENTS
 
     def _with_keys(
         self, expression: p.Expression, keys: dict[p.Variable, p.Expression], may_branch: bool

@@ -18,6 +18,12 @@ TUNED_TO = [
     ("cohorts", "Five against fifteen", {"Foes": "Mooks"}, scripts.five_against_fifteen),
     (CASES / "melee.rules", "Ten a side", {}, scripts.ten_a_side),
     (CASES / "barrow.rules", "The barrow opens", {}, scripts.the_barrow_opens),
+    (CASES / "shieldwall.rules", "Two walls meet", {}, scripts.two_walls_meet),
+    (CASES / "gulch.rules", "Noon", {}, scripts.noon),
+]
+NOT_TUNED_TO = [
+    (CASES / "boarding.rules", "Over the rail", {}, scripts.over_the_rail),
+    (CASES / "wyrm.rules", "The hunt", {}, scripts.the_hunt),
 ]
 
 
@@ -42,6 +48,9 @@ def compare(source, name, values, script):
 
 def main():
     for fight in TUNED_TO:
+        compare(*fight)
+    print("  Written after the tuning:")
+    for fight in NOT_TUNED_TO:
         compare(*fight)
     (seconds,) = side_by_side(command('odds cohorts "five against fifteen"'), runs=3)
     report('retinue odds cohorts "five against fifteen"', f"{seconds:.2f} s", "5 s", seconds <= 5)

@@ -13,6 +13,10 @@ FIGHTS = [
     ("cohorts", "Five against fifteen", {"Foes": "Cohort"}),
     (CASES / "melee.rules", "Ten a side", {}),
     (CASES / "barrow.rules", "The barrow opens", {}),
+    (CASES / "shieldwall.rules", "Two walls meet", {}),
+    (CASES / "gulch.rules", "Noon", {}),
+    (CASES / "boarding.rules", "Over the rail", {}),
+    (CASES / "wyrm.rules", "The hunt", {}),
 ]
 CAMP = """
     ruleset "Camp"
