@@ -15,7 +15,6 @@ from .runtime import World
 from .runtime.compiler import code_of
 from .runtime.constants import Constants
 
-_NO_RULES = Rules(())
 _NO_VALUES = Values()
 _RANDOM = RandomDice()
 
@@ -36,6 +35,16 @@ class Roll(NamedTuple):
         return f"{self.text}: {self.total} (rolled {faces_in_words(self.pools)})"
 
 
+class _NoGame(World):
+    """Typed dice name nothing of a game, and setting up an empty one is slow beside a roll."""
+
+    rules = Rules(())
+
+    def __init__(self) -> None:
+        self.rolled = []
+        self.memo = {}
+
+
 @lru_cache(maxsize=256)
 def read_dice(text: str) -> Function:
     """Dice as someone has typed them, as a function with no parameters."""
@@ -48,7 +57,7 @@ def read_dice(text: str) -> Function:
 
 def roll(text: str, *, dice: Iterable[int] | None = None, seed: int | None = None) -> Roll:
     """Roll once. `dice` gives the faces from the table, and `seed` makes the roll repeat."""
-    world = World(_NO_RULES)
+    world = _NoGame()
     typed = None if dice is None else TypedDice(dice)
     world.dice = typed or (_RANDOM if seed is None else RandomDice(seed))
     total = code_of(read_dice(text))(world)

@@ -88,7 +88,7 @@ class Pool(NamedTuple):
         return best_first[: self.how_many_kept(len(values)) if self.dropping else self.keep]
 
     def score(self, values: list[int]) -> int:
-        kept = self.kept(values)
+        kept = values if self.keep is None else self.kept(values)
         return sum(kept) if self.counting is None else sum(value in self.counting for value in kept)
 
     def avoids(self, total: int) -> bool:
