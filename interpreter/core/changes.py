@@ -11,7 +11,6 @@ from . import operations as ops
 from . import primitives as p
 from .body import Atom, Body
 from .building import (
-    EMPTY,
     NO,
     NONE,
     NOT_THERE,
@@ -26,8 +25,8 @@ from .building import (
     select_by_kind,
 )
 from .data import ABSENT, Cast, Member
-from .lists import bagged, random_place
-from .operations import operation, within_limit
+from .lists import bagged, drawn_at_random
+from .operations import operation
 from .primitives import Value
 from .values import kinds_with, place_of, versions_of
 
@@ -39,22 +38,19 @@ def _present(value: int | None, member: Member, entry: m.Entry, span: Span) -> i
     return value
 
 
-@operation()
-def _after_gaining(old: int, amount: int | None, high: int | None, span: Span) -> int:
+def _after_gaining(old: Atom, amount: Atom, high: Atom, span: p.Const) -> p.Expression:
     """With no amount, all that there is room for. A value that is already past its limit stays where it is."""
-    if high is None:
-        return within_limit(old + (amount or 0), span).numerator
-    wanted = high if amount is None else old + amount
-    return max(old, min(wanted, high))
+    unlimited = old if amount is NONE else apply(ops.bounded, apply(ops.add, old, amount), span)
+    wanted = high if amount is NONE else apply(ops.smaller, apply(ops.add, old, amount), high)
+    return if_else(apply(ops.same, high, NONE), unlimited, apply(ops.larger, old, wanted))
 
 
-@operation()
-def _after_losing(old: int, amount: int | None, low: int | None, span: Span) -> int:
-    if amount is None:
-        return min(old, low or 0)
-    if low is None:
-        return within_limit(old - amount, span).numerator
-    return min(old, max(old - amount, low))
+def _after_losing(old: Atom, amount: Atom, low: Atom, span: p.Const) -> p.Expression:
+    if amount is NONE:
+        return apply(ops.smaller, old, apply(_or_zero, low))
+    left = apply(ops.subtract, old, amount)
+    limited = apply(ops.smaller, old, apply(ops.larger, left, low))
+    return if_else(apply(ops.same, low, NONE), apply(ops.bounded, left, span), limited)
 
 
 @operation()
@@ -132,15 +128,15 @@ def _adjust(body: Body, step: m.Adjust, member: Atom, entry: m.Entry, amount: At
     base = _base(body, member, entry)
     old = body.bind(apply(_present, base, member, p.Const(entry), span) if entry.type.optional else base)
     if step.verb == "gain":
-        new = body.bind(apply(_after_gaining, old, amount, body.values.limit(member, entry, "high"), span))
+        new = body.bind(_after_gaining(old, amount, body.bind(body.values.limit(member, entry, "high")), span))
     else:
-        low = body.values.limit(member, entry, "low")
+        low = body.bind(body.values.limit(member, entry, "low"))
         if step.verb == "spend":
             low = body.bind(apply(_or_zero, low))
         if step.verb == "spend" and step.amount:
             reason = record(notes.CannotPay, p.Const(step), body.doing, member, _version(member, entry), amount, old)
             body.when(apply(ops.below, apply(ops.subtract, old, amount), low), p.Refuse(reason))
-        new = body.bind(apply(_after_losing, old, amount, low, span))
+        new = body.bind(_after_losing(old, amount, low, span))
 
     def change() -> None:
         if not step.quiet:
@@ -170,28 +166,18 @@ def _taken_out(bag: Bag, names: tuple[str, ...]) -> Bag:
     return Bag((Counter(bag) - Counter(names)).elements())
 
 
-@operation(scans=True)
-def _without_place(items: tuple[Value, ...], place: int) -> tuple[Value, ...]:
-    return items[:place] + items[place + 1 :]
-
-
 def lower_draw(body: Body, step: m.Draw) -> None:
-    """One at a time, so that the odds can merge the ways that lead to the same hand."""
     wanted = body.bind(apply(ops.larger, ZERO, body.shown(step.count))) if step.count else p.Const(1)
     member, entry = _owner(body, step.place), step.place.entry
-    left, drawn, place = p.Variable(), p.Variable(), p.Variable()
-    body.emit(p.Bind(left, _base(body, member, entry)), p.Bind(drawn, EMPTY))
-    has = body.bind(apply(ops.count, left))
+    items = body.bind(_base(body, member, entry))
+    has = body.bind(apply(ops.count, items))
     too_few = record(notes.TooFew, p.Const(step), body.doing, wanted, has)
     body.when(apply(ops.below, has, wanted), p.Refuse(too_few))
-    one = (
-        p.Bind(place, random_place(left, step.span)),
-        p.Bind(drawn, as_stored(entry, apply(ops.chain, drawn, apply(ops.pack, apply(ops.item, left, place))))),
-        p.Bind(left, apply(_without_place, left, place)),
-    )
     # The GM may have forced a draw of more than there is.
-    body.emit(p.Each(p.Variable(), apply(ops.passes, apply(ops.smaller, wanted, has)), one))
-    body.when(drawn, *body.block(lambda: _write(body, member, entry, as_stored(entry, left))))
+    count = body.bind(apply(ops.smaller, wanted, has))
+    drawn = body.bind(drawn_at_random(items, count, entry.type.repeats, step.span))
+    left = apply(_taken_out if entry.type.repeats else ops.without, items, drawn)
+    body.when(count, *body.block(lambda: _write(body, member, entry, left)))
     if not step.quiet:
         body.note(notes.Drew, member, p.Const(entry), drawn)
     if step.entry:

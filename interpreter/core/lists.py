@@ -60,14 +60,40 @@ def _not_empty(items: Items, span: Span) -> Items:
 
 
 @operation()
-def _die_for(items: Items) -> Pool:
-    return Pool(1, range(1, len(items) + 1))
+def _die_of(sides: int) -> Pool:
+    return Pool(1, range(1, sides + 1))
 
 
-def random_place(items: p.Expression, span: Span) -> p.Expression:
-    """Counting from 0, by a die with a side for each item. `items` must be a plain variable or a constant."""
-    rolled = apply(ops.subtract, p.Roll(apply(_die_for, items), span, explodes=False), p.Const(1))
-    return if_else(apply(ops.equal, apply(ops.count, items), p.Const(1)), ZERO, rolled)
+def _random_place(count: p.Expression, span: Span) -> p.Expression:
+    """Counting from 0, by a die with a side for each of so many items."""
+
+    def rolled(sides: p.Expression) -> p.Expression:
+        place = apply(ops.subtract, p.Roll(apply(_die_of, sides), span, explodes=False), p.Const(1))
+        return if_else(apply(ops.equal, sides, p.Const(1)), ZERO, place)
+
+    return with_name(count, rolled)
+
+
+@operation(scans=True)
+def _drawn(items: Items, places: tuple[int, ...]) -> Items:
+    """Each place is among those that are left."""
+    left = list(items)
+    return tuple(left.pop(place) for place in places)
+
+
+@operation(scans=True)
+def drawn_from_bag(bag: Bag, _count: int, places: tuple[int, ...]) -> Bag:
+    """They stay in the order of the bag, so the odds need only their count, and not every order of drawing."""
+    drawn = sorted(_drawn.function(range(len(bag)), places))
+    return Bag(bag[place] for place in drawn)
+
+
+def drawn_at_random(items: p.Expression, count: p.Expression, is_bag: bool, span: Span) -> p.Expression:
+    """`items` and `count` must be plain variables or constants."""
+    taken = p.Variable()
+    place = _random_place(apply(ops.subtract, apply(ops.count, items), taken), span)
+    places = p.Collect(taken, apply(ops.passes, count), YES, place, p.Cost(1, span))
+    return p.Apply(drawn_from_bag, (items, count, places)) if is_bag else p.Apply(_drawn, (items, places))
 
 
 def lower(
@@ -113,7 +139,9 @@ def _aggregate(formulas: Lowering, formula: m.Aggregate) -> p.Expression:
             return apply(ops.first_few, group, formulas.lower(formula.value))
         case "random":
             items = apply(_not_empty, group, span)
-            return with_name(items, lambda named: apply(ops.item, named, random_place(named, formula.span)))
+            return with_name(
+                items, lambda named: apply(ops.item, named, _random_place(apply(ops.count, named), formula.span))
+            )
         case "total":
             return apply(ops.bounded, apply(ops.total, _measured(formulas, formula, group)), span)
         case "highest" | "lowest":

@@ -21,7 +21,6 @@ from .data import ABSENT, DiceValue, Inspected
 from .duplicates import unique_faces
 from .lowering import Lowering, cost_of, dice_key, number_among
 from .operations import FAR, operation
-from .primitives import Value
 
 _NO_DICE = Inspected(0, None, ())
 
@@ -110,7 +109,7 @@ def _on_scale(formulas: Lowering, die: m.ScaleDie, lower_dice: Callable[[m.Dice]
 
 
 @operation(fails=True)
-def _passes(count: int, span: Span) -> range:
+def passes_of_rolls(count: int, span: Span) -> range:
     if count > limits.DICE:
         raise error(f"This would make {count:,} rolls, and the limit is {limits.DICE:,}.", span)
     return range(count)
@@ -118,7 +117,7 @@ def _passes(count: int, span: Span) -> range:
 
 def each_of(count: p.Expression, element: p.Expression, formula: m.Formula) -> p.Expression:
     """A tuple of so many rolls."""
-    passes = apply(_passes, count, p.Const(formula.span))
+    passes = apply(passes_of_rolls, count, p.Const(formula.span))
     return p.Collect(p.Variable(), passes, YES, element, cost_of([formula], formula.span))
 
 
@@ -192,7 +191,8 @@ def better(direction: int, first: Inspected, second: Inspected, keeps_other: boo
     return stands._replace(dropped=tuple(sorted([*stands.dropped, *(other.dice or ()), *other.dropped])))
 
 
-def as_pool(
+@operation(fails=True)
+def _sieve(
     words: m.Sifted, treated: FaceRange | None, treated_as: int, kept: int | None, counting: FaceRange | None
 ) -> Pool:
     """A pool of no dice, that treats, keeps and counts as the words say."""
@@ -203,10 +203,8 @@ def as_pool(
     return make_pool(words.span, pool)
 
 
-@operation(fails=True, scans=True)
-def sifted(pool: Inspected, *words: Value) -> Inspected:
-    """The words are the arguments of `as_pool`."""
-    sieve = as_pool(*words)
+@operation(scans=True)
+def sifted(pool: Inspected, sieve: Pool) -> Inspected:
     dice = sorted(map(sieve.treated, pool.dice or ()), reverse=not sieve.lowest)
     kept = sieve.how_many_kept(len(dice))
     return _pool_with(dice[:kept], [*pool.dropped, *dice[kept:]], sieve.score(dice))
@@ -332,7 +330,7 @@ def _pool_inspected(formulas: Lowering, pool: m.Pool, throwing: m.Sifted | None 
         case m.Sifted():
             assert isinstance(pool.pool, m.Pool)
             inner = _pool_inspected(formulas, pool.pool, pool if pool.reroll or pool.explode else None)
-            return apply(sifted, inner, p.Const(pool), *_sifting(formulas, pool))
+            return apply(sifted, inner, apply(_sieve, p.Const(pool), *_sifting(formulas, pool)))
         case m.Faces():
             return apply(named_dice, formulas.by_key(dice_key(pool.roll.entry)), p.Const(pool.span))
         case m.Without():

@@ -21,7 +21,7 @@ from .answering import NEGLIGIBLE_FOR_EACH_ROLL, answer
 from .budget import STEP, WORK_FOR_A_PRIMITIVE, Budget, Options, TooLarge, allowance_for
 from .chances import certain, mapped
 from .endings import WORK_FOR_A_CHANGE, Ending, Endings, ending_of
-from .expressions import ExpressionOdds
+from .graph.solver import Solver
 from .packing import PackedWorld
 from .pools import PoolOdds
 from .results import Measure, Odds
@@ -85,7 +85,7 @@ class _Question:
         budget.spend(size_with_calls(self._statements) * WORK_FOR_A_PRIMITIVE)
         changing = {key for _, key in self._planner.footprints.of_all(self._statements).writes}
         world = PackedWorld(self._world, changing, {})
-        weigher = Weigher(world, self._planner, ExpressionOdds(self._pools, self._planner, budget), budget)
+        weigher = Weigher(world, self._planner, Solver(self._pools, budget))
         stages = self._planner.plan(self._statements, frozenset())
         weigher.forgiving = True
         weights, total = weigher.block(stages, certain(0))

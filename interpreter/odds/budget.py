@@ -49,6 +49,16 @@ class Budget:
             raise TooLarge
         self.left -= work
 
+    @contextmanager
+    def part(self, share: float) -> Generator["Budget"]:
+        """Lends a share of what is left, and takes back what was not used."""
+        lent = Budget(self.left * share)
+        work = lent.left
+        try:
+            yield lent
+        finally:
+            self.left -= work - lent.left
+
     def keep(self, size: float) -> None:
         """Counts bytes that are held until the end."""
         self._bytes_kept += size

@@ -6,18 +6,18 @@ from typing import Unpack
 
 from ..analysis import check_dice as check_dice  # Every question here needs the parser, so it is loaded at once.
 from ..core import primitives as p
-from ..core.footprint import walk
+from ..core.footprint import Footprints, walk
 from ..model import Rules
 from ..rolling import read_dice
 from ..runtime import World
 from ..runtime.compiler import code_of
 from .answering import answer
 from .budget import Budget, Options, allowance_for
-from .expressions import ExpressionOdds
+from .graph.formulas import FormulaTracer
+from .graph.solver import Solver
 from .pools import PoolOdds
 from .results import NEGLIGIBLE, Measure, Odds
 from .simulation import Simulated
-from .stages import Planner
 
 
 def dice_odds(text: str, **options: Unpack[Options]) -> Odds:
@@ -28,7 +28,8 @@ def dice_odds(text: str, **options: Unpack[Options]) -> Odds:
 
     def exact(budget: Budget) -> Odds:
         pools = PoolOdds(options.get("depth"), NEGLIGIBLE / max(1, exploding))
-        totals = ExpressionOdds(pools, Planner(), budget).weigh(world, expression, {})
+        tracer = FormulaTracer(world, Solver(pools, budget), Footprints(), {})
+        totals = tracer.odds(tracer.value(expression))
         return Odds(text, {"Total": Measure("Total", *totals)}, cut_off=pools.cut_off * exploding)
 
     def estimate(simulated: Simulated[int]) -> dict[str, Measure]:

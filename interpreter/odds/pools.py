@@ -10,30 +10,21 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from math import ceil, comb, log
 from operator import add
-from typing import NoReturn, TypeVar
+from typing import TypeVar
 
-from ..dice import Pool, Rolled, nothing_left
+from ..core.data import Inspected
+from ..dice import Pool, nothing_left
 from .budget import Budget, TooLarge, multiplying
 from .chances import Weighted, mapped, mixed
 from .counts import Counts, counts_of, keep_first, repeat
-from .readings import Faces
 
 # What is remembered of the faces so far.
 Summary = TypeVar("Summary")
-# Each way for a pool to fall with its weight, and the total of the weights.
-Ways = tuple[list[tuple[Rolled, int]], int]
+# Faces in rising order.
+Faces = tuple[int, ...]
 # The score of the dice that are sure to be kept, and the values of those that are not yet sure.
 Sieve = tuple[int, tuple[int, ...]]
 _DEEPEST = 5_000
-
-
-class FacesNeeded(Exception):
-    """A rule has looked at the dice of a pool that was weighed only by its total."""
-
-
-class _OnlyTotal(Rolled):
-    def values(self) -> NoReturn:
-        raise FacesNeeded
 
 
 class PoolOdds:
@@ -49,7 +40,7 @@ class PoolOdds:
         self._negligible = negligible
         self._depths: dict[Pool, tuple[int, Fraction]] = {}
         self._totals: dict[Pool, Weighted[int]] = {}
-        self._ways: dict[tuple[Pool, bool], Ways] = {}
+        self._handfuls: dict[Pool, Weighted[Inspected]] = {}
 
     def forget_cut_off(self) -> None:
         self.cut_off = Fraction(0)
@@ -86,34 +77,64 @@ class PoolOdds:
         """For a pool that does not grow."""
         return _values(_simplified(pool), self._depth_of(pool, budget), budget)
 
-    def sets(self, pool: Pool, stand_in: Callable[[Faces], Faces], work: float, budget: Budget) -> Weighted[Faces]:
-        """The values of all its dice. As they are added up, each set is swapped for its `stand_in`."""
-        return _sets(_simplified(pool), self._depth_of(pool, budget), stand_in, work, budget)
+    def scores_of_one_die(
+        self, pool: Pool, score: Callable[[int], tuple[int, ...]], budget: Budget
+    ) -> Weighted[tuple[int, ...]]:
+        """The sums of some scores, over one die of a pool that grows and all that it adds."""
+        scores = {face: score(face) for face in pool.numbers}
 
-    def ways(self, pool: Pool, each_die: bool, budget: Budget) -> Ways:
-        """One way for each total; or with `each_die`, for each set of dice."""
+        def extend(so_far: tuple[int, ...], face: int) -> tuple[int, ...]:
+            return _added_in_pairs(so_far, scores[face])
+
+        start = (0,) * len(scores[pool.top])
+        return _one_die(_simplified(pool), self._depth_of(pool, budget), start, extend, 1, budget)
+
+    def classes_of_dice(self, pool: Pool, budget: Budget) -> tuple[list[dict[int, int]], Weighted[tuple[int, ...]]]:
+        """A pool that grows, as classes of like dice: the faces of each class, and how many dice there may be of each.
+
+        The classes are the first dice and the later ones, that show a face which explodes and that do not. The weight of
+        some sizes has yet to be multiplied by that of each die's face.
+        """
+        depth, pool = self._depth_of(pool, budget), _simplified(pool)
+        (first, total), later, explodes_on = _first_face(pool), _ways_to_show(pool.faces), pool.explodes_on
+        classes = [
+            {face: weight for face, weight in faces.items() if (face in explodes_on) is explodes}
+            for faces in ([later] if first == later else [first, later])
+            for explodes in (True, False)
+        ]
+        die: dict[tuple[int, ...], int] = {}
+        for exploding in range(depth + 2):
+            rolls = [0] * exploding + [1] * (exploding <= depth)
+            places = [rolls[0]] + [len(classes) - 2 + each for each in rolls[1:]]
+            if all(classes[place] for place in places):
+                die[tuple(map(places.count, range(len(classes))))] = len(pool.faces) ** (depth + 1 - len(rolls))
+        start = (0,) * len(classes)
+        sizes = _all_dice((die, total * len(pool.faces) ** depth), pool.size, start, _added_in_pairs, 1, budget)
+        return classes, sizes
+
+    def handfuls(self, pool: Pool, budget: Budget) -> Weighted[Inspected]:
+        """Every set of dice that it can show."""
         depth = self._depth_of(pool, budget)
-        if (pool, each_die) in self._ways:
-            return self._ways[pool, each_die]
-        ways: list[tuple[Rolled, int]]
-        if each_die:
-            sets, total = _sets(_simplified(pool), depth, tuple, 0, budget)
+        if pool not in self._handfuls:
+            sets, total = _sets(_simplified(pool), depth, budget)
             budget.spend(len(sets) * (3 + pool.size / 5))
+            budget.keep(len(sets) * (250 + 8 * pool.size))
             if pool.avoiding:
                 sets, total = _not_avoided(sets, pool, lambda dice: pool.score([*dice]), budget)
-            ways = [(_as_rolled(pool, [*dice]), weight) for dice, weight in sets.items()]
-        else:
-            totals, total = self.totals(pool, budget)
-            budget.spend(len(totals))
-            ways = [(_OnlyTotal(pool, value, []), weight) for value, weight in totals.items()]
-        self._ways[pool, each_die] = ways, total
-        return ways, total
+            self._handfuls[pool] = {_inspected(pool, dice): weight for dice, weight in sets.items()}, total
+        return self._handfuls[pool]
 
 
-def _as_rolled(pool: Pool, values: list[int]) -> Rolled:
-    """The dice are already rerolled and treated, so they are given as a pool that only keeps."""
-    keeping = Pool(len(values), pool.faces, keep=pool.keep, lowest=pool.lowest, dropping=pool.dropping)
-    return Rolled(keeping, pool.score(values), values)
+def _added_in_pairs(first: tuple[int, ...], second: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(map(add, first, second))
+
+
+def _inspected(pool: Pool, dice: Faces) -> Inspected:
+    """The dice are already rerolled and treated."""
+    total, kept = pool.score([*dice]), pool.how_many_kept(len(dice))
+    if pool.lowest:
+        return Inspected(total, total, dice[:kept], dice[kept:])
+    return Inspected(total, total, dice[len(dice) - kept :], dice[: len(dice) - kept])
 
 
 def _simplified(pool: Pool) -> Pool:
@@ -290,20 +311,20 @@ def _sifted_as_it_grows(pool: Pool, keep: int, depth: int, budget: Budget) -> We
     return mapped(sieves, lambda sieve: sieve[0] if pool.dropping else every_die.score([*sieve[1]]), budget)
 
 
-def _sets(pool: Pool, depth: int, stand_in: Callable[[Faces], Faces], work: float, budget: Budget) -> Weighted[Faces]:
-    """The values of all the dice, for rules that look at more than their total. `work` is that of a `stand_in`."""
+def _sets(pool: Pool, depth: int, budget: Budget) -> Weighted[Faces]:
+    """The values of all the dice."""
 
     def join(first: Faces, second: Faces) -> Faces:
-        return stand_in(tuple(sorted(first + second)))
+        return tuple(sorted(first + second))
 
     def extend(so_far: Faces, face: int) -> Faces:
         return join(so_far, (pool.treated(face),))
 
     if pool.explode == "exploding":
-        work = (1 + work) * (1 + pool.size * (depth + 1) / 60)
+        work = 1 + pool.size * (depth + 1) / 60
         die = _one_die(pool, depth, (), extend, work, budget)
     else:
-        work = (1 + work) * (0.7 + pool.size / 40)
+        work = 0.7 + pool.size / 40
         die = mapped(_values(pool, depth, budget), lambda value: join((), (value,)), budget)
     return _all_dice(die, pool.size, (), join, work, budget)
 

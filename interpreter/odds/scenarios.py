@@ -18,7 +18,8 @@ from ..runtime.running import Bindings, Piece, piece_of, with_room
 from .answering import answer
 from .budget import STEP, Allowance, Budget, Options, TooLarge
 from .chances import certain, mapped
-from .expressions import ExpressionOdds
+from .graph.solver import Solver
+from .graph.tracing import Tracer
 from .packing import PackedWorld
 from .pools import PoolOdds
 from .pruning import Pruner
@@ -27,6 +28,8 @@ from .results import Measure, Odds
 from .stages import Planner, Stages
 from .trials import ScenarioTrials, in_words, plain_value, units_of
 from .weigher import Weigher
+
+_PART_FOR_TRACING = 0.5
 
 
 class _Part(NamedTuple):
@@ -49,6 +52,7 @@ class Scenario:
         self._measures = [step for step in script.steps if isinstance(step, m.Let) and step.use == "measured"]
         self._planner = Planner()
         self._parts: list[_Part] | None = None
+        self._may_trace = True
 
     @property
     def size(self) -> int:
@@ -118,6 +122,33 @@ class Scenario:
         return world
 
     def _exact(self, bindings: Bindings, pools: PoolOdds, budget: Budget) -> Odds:
+        if self._may_trace:
+            try:
+                with budget.part(_PART_FOR_TRACING) as part:
+                    return self._traced(dict(bindings), pools, part)
+            except (TooLarge, RetinueError, RecursionError):
+                # Carrying states can do whatever play can, and blames an error on the right step.
+                self._may_trace = False
+        return self._carried(bindings, pools, budget)
+
+    def _traced(self, bindings: Bindings, pools: PoolOdds, budget: Budget) -> Odds:
+        pools.forget_cut_off()
+        solver = Solver(pools, budget)
+        tracer = Tracer(World(self._rules), solver, self._planner.footprints, bindings, self._unlimited)
+        tracer.may_create = True
+        tracer.block(self._statements)
+        if tracer.refused is not False:
+            raise TooLarge
+        measures: dict[str, Measure] = {}
+        for step in self._measures:
+            value = tracer.value(self._variable(step.entry))
+            values = mapped(solver.odds(value), plain_value, budget)
+            name, scale = step.entry.name, step.entry.type.scale
+            measures[name] = Measure(name, *values, scale, solver.exact_mean(value), units=units_of(step))
+        tracer.check()
+        return Odds(self._script.name, measures, cut_off=pools.cut_off)
+
+    def _carried(self, bindings: Bindings, pools: PoolOdds, budget: Budget) -> Odds:
         start = self._play_opening(bindings, budget)
         if self._parts is None:
             self._parts = self._find_parts(budget)
@@ -126,8 +157,7 @@ class Scenario:
         pools.forget_cut_off()
         for part in self._parts:
             world = PackedWorld(start, part.changing, bindings)
-            expressions = ExpressionOdds(pools, self._planner, budget)
-            weigher = Weigher(world, self._planner, expressions, budget, part.tallies)
+            weigher = Weigher(world, self._planner, Solver(pools, budget), part.tallies)
             ends = in_words(world, partial(weigher.block, part.stages, certain(0)))
             endless = max(endless, weigher.endless)
             for step in part.measures:
@@ -144,7 +174,7 @@ class Scenario:
         """The mean length of a loop is known exactly, though the longest lengths are left out."""
         if weigher.endless or not isinstance(measure.value, m.Local):
             return None
-        return weigher.loops.mean_passes.get(self._variable(measure.value.entry))
+        return weigher.mean_passes.get(self._variable(measure.value.entry))
 
     def _find_parts(self, budget: Budget) -> list[_Part]:
         """Measures that rest on the same dice and changes share a part. Others are weighed apart."""
@@ -167,16 +197,20 @@ class Scenario:
         for measures, needed in groups.values():
             budget.spend(10 * len(needed))
             statements = Pruner(needed, keeps_ranks).block(needs.top, rest)
-            stages = self._planner.whole(statements, frozenset(self._variable(step.entry) for step in measures))
+            stages = self._planner.plan(statements, frozenset(self._variable(step.entry) for step in measures))
             changing = {key for _, key in self._planner.footprints.of_all(statements).writes}
             undeciding = (needed & needs.written) - deciding
             parts.append(_Part(measures, stages, changing, self._tallies(needs, undeciding)))
         return parts
 
+    @cached_property
+    def _unlimited(self) -> set[str]:
+        """The keys of the fields that are numbers with no limit."""
+        kinds = self._rules.rulesets[0].kinds_and_game
+        fields = (each for kind in kinds for each in kind.entries.values() if each.sort == "field")
+        return {each.key for each in fields if each.type.sort == "number" and not (each.low and each.high)}
+
     def _tallies(self, needs: Needs, cells: Iterable[Need]) -> set[str]:
         """The keys of those that are counts with no limit."""
-        kinds = self._rules.rulesets[0].kinds_and_game
-        numbers = (each for kind in kinds for each in kind.entries.values() if each.sort == "field")
-        unlimited = {each.key for each in numbers if each.type.sort == "number" and not (each.low and each.high)}
-        counts = (cell for cell in cells if isinstance(cell, Cell) and cell.store == "values" and cell.key in unlimited)
-        return {cell.key for cell in counts if needs.rests_on_itself(cell)}
+        values = (cell for cell in cells if isinstance(cell, Cell) and cell.store == "values")
+        return {cell.key for cell in values if cell.key in self._unlimited and needs.rests_on_itself(cell)}

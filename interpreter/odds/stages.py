@@ -6,16 +6,17 @@ variables it leaves `dead`, as nothing reads them afterwards. Forgetting those i
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from itertools import takewhile
 from typing import assert_never
 
 from ...grammar import Span, node
 from ..core import primitives as p
 from ..core.footprint import Footprints, account, variables_of
+from ..core.lists import all_rows
+from ..core.pools import is_inspected
 from ..runtime.running import Piece, function_of
-from .summarising import summarised
 
 Variables = tuple[p.Variable, ...]
 # The variables that may yet be read.
@@ -33,14 +34,16 @@ class Run:
 
 @node
 class Draw:
-    """A Bind that rolls dice, with the `sequel` that works on what was rolled, such as by finding its band.
+    """Statements that roll dice and work on what was rolled, such as by finding its band. They are traced together.
 
-    A roll may have hundreds of totals that come to a few results, so only the sequel's outputs are put in states.
+    A roll may have hundreds of totals that come to a few results, so only the `outputs` are put in states. If they look
+    at the dice of a pool, they go on as far as the last that does, and `apart` plans them one by one instead.
     """
 
-    bind: p.Bind
-    sequel: Piece
+    statements: p.Block
     inputs: Variables
+    outputs: Variables
+    apart: Callable[[], Stages] | None
     variables: Variables
     dead: Variables
 
@@ -140,10 +143,17 @@ def _forget(variables: Iterable[p.Variable], live: Live) -> Stages:
     return (Forget(dead),) if dead else ()
 
 
+def _draw(statements: p.Block, before: Live, after: Live, apart: Callable[[], Stages] | None) -> Draw:
+    read, bound = variables_of(statements)
+    inputs = tuple(variable for variable in read | bound if variable in before)
+    outputs = tuple(variable for variable in bound if variable in after)
+    dead = tuple(variable for variable in inputs if variable not in after)
+    return Draw(statements, inputs, outputs, apart, _used((), inputs, outputs), dead)
+
+
 class Planner:
     def __init__(self) -> None:
         self.footprints = Footprints()
-        self.function = cache(function_of)
         self._procedures: dict[p.Procedure, tuple[Stages, Live]] = {}
 
     def procedure(self, procedure: p.Procedure) -> tuple[Stages, Live]:
@@ -151,46 +161,73 @@ class Planner:
         if procedure not in self._procedures:
             body = procedure.body
             results = frozenset(body.results)
-            self._procedures[procedure] = self.whole(body.statements, results), _live_before(body.statements, results)
+            self._procedures[procedure] = self.plan(body.statements, results), _live_before(body.statements, results)
         return self._procedures[procedure]
-
-    def whole(self, statements: p.Block, results: Live) -> Stages:
-        """For all of a routine, as that shows all that is read of its dice."""
-        return self.plan(summarised(statements, results, self.footprints), results)
 
     def is_plain(self, statement: p.Statement) -> bool:
         """Whether it rolls no dice and is sure to end."""
         footprint = self.footprints.of(statement)
         return not (footprint.rolls or footprint.may_never_end)
 
-    def plan(self, block: p.Block, after: Live) -> Stages:
+    def plan(self, block: p.Block, after: Live, follows_pools: bool = True) -> Stages:
         """It works back from the end, as what is live depends on what comes later."""
         stages: Stages = ()
         live = after
-        for statements in reversed(self._groups(block)):
+        for statements, has_pools in reversed(self._groups(block, follows_pools)):
             before = _live_before(statements, live)
-            if self.is_plain(statements[0]):
+            if has_pools:
+                apart = cache(partial(self.plan, statements, live, follows_pools=False))
+                stages = (_draw(statements, before, live, apart), *stages)
+            elif self.is_plain(statements[0]):
                 stages = self._run(statements, before, live) + stages
             else:
                 stages = self._rolling(statements, before, live) + stages
             live = before
         return stages
 
-    def _groups(self, block: p.Block) -> list[p.Block]:
-        """The statements of each stage: a run of plain ones, a draw and its sequel, or any other by itself."""
-        groups: list[p.Block] = []
+    def _groups(self, block: p.Block, follows_pools: bool) -> list[tuple[p.Block, bool]]:
+        """The statements of each stage, and whether they are all those that look at some pools.
+
+        Any other is a run of plain statements, a roll with the arithmetic that follows it, or one statement by itself.
+        """
+        groups: list[tuple[p.Block, bool]] = []
         while block:
             if plain := tuple(takewhile(self.is_plain, block)):
-                groups.append(plain)
+                groups.append((plain, False))
                 block = block[len(plain) :]
+            elif follows_pools and (length := self._while_pools_are_read(block)):
+                groups.append((block[:length], True))
+                block = block[length:]
             elif isinstance(block[0], p.Bind):
                 sequel, rest = self._split_off_arithmetic(block[1:])
-                groups.append((block[0], *sequel))
+                groups.append(((block[0], *sequel), False))
                 block = rest
             else:
-                groups.append(block[:1])
+                groups.append((block[:1], False))
                 block = block[1:]
         return groups
+
+    def _while_pools_are_read(self, block: p.Block) -> int:
+        """How many statements there are up to the last that reads a pool which the first rolls, or any rolled meanwhile."""
+        pools: set[p.Variable] = set()
+        length = 0
+        for place, statement in enumerate(block):
+            if self.footprints.of(statement).may_never_end or (place and not pools):
+                break
+            if not pools.isdisjoint(self.footprints.variables(statement).read):
+                length = place + 1
+            # Each step of a scenario is an attempt.
+            for each in statement.body if isinstance(statement, p.Attempt) else [statement]:
+                if isinstance(each, p.Bind) and (each.value in pools or self._is_a_pool(each.value)):
+                    pools.add(each.variable)
+        return length
+
+    def _is_a_pool(self, value: p.Expression) -> bool:
+        """Whether it is some dice that are looked at, or a list of rolls."""
+        parts = value.arguments if isinstance(value, p.Apply) and value.operation is all_rows else [value]
+        return is_inspected(value) or any(
+            isinstance(each, p.Collect) and self.footprints.of(each).rolls for each in parts
+        )
 
     def _is_arithmetic(self, primitive: p.Primitive) -> bool:
         """Whether it works only on variables."""
@@ -244,10 +281,7 @@ class Planner:
         dead = tuple(variable for variable in inputs if variable not in after)
         match statement:
             case p.Bind():
-                outputs = [variable for variable in bound if variable in after]
-                others = (variable for variable in inputs if variable is not statement.variable)
-                sequel = Piece(statements[1:], (statement.variable, *others), outputs)
-                return (Draw(statement, sequel, inputs, _used((), inputs, outputs), dead),)
+                return (_draw(statements, before, after, None),)
             case p.Invoke():
                 unread = tuple(result for result in statement.results if result not in after)
                 return (Enter(statement, _used((), inputs, statement.results), dead + unread),)

@@ -16,15 +16,19 @@ from functools import partial
 from typing import TypeVar, assert_never, cast
 
 from ...grammar import RetinueError, limits
+from ..core import operations as ops
 from ..core import primitives as p
 from ..core.primitives import Value
 from ..runtime.compiler import code_of
 from ..runtime.running import Bindings, call_with
 from ..runtime.world import Refusal, StepFailed, TooLong
 from . import stages as s
-from .budget import STEP, Budget, TooLarge, multiplying
+from .budget import STEP, TooLarge, multiplying
+from .chains import ENDLESS, Graph
 from .chances import Weighted, certain, joined, mapped, merged, reduced
-from .expressions import ExpressionOdds
+from .graph.nodes import Untraceable
+from .graph.solver import Solver
+from .graph.tracing import Tracer
 from .loops import Loops
 from .packing import PackedWorld
 
@@ -32,6 +36,7 @@ Chances = Weighted[int]
 Found = TypeVar("Found")
 # What a move adds to a state, for each way that it can go, with the weight of that way; and the total of the weights.
 Ways = tuple[list[tuple[int, int]], int]
+_NEVER = Fraction(0)
 _DEEPEST = 120
 _PRIMITIVES_IN_A_UNIT = 25
 _ITEMS_IN_A_UNIT = 50
@@ -66,23 +71,19 @@ class _Memo:
 class Weigher:
     """If it is `forgiving`, what is refused drops out. If not, a refusal is raised, with the world in that state.
 
-    `tallies` are the keys of values that grow without limit, for `Loops`.
+    `tallies` are the keys of values that grow without limit. `mean_passes` has the exact mean of each loop's counter,
+    where that is known.
     """
 
-    def __init__(
-        self,
-        world: PackedWorld,
-        planner: s.Planner,
-        expressions: ExpressionOdds,
-        budget: Budget,
-        tallies: Collection[str] = (),
-    ) -> None:
+    def __init__(self, world: PackedWorld, planner: s.Planner, solver: Solver, tallies: Collection[str] = ()) -> None:
         self.world = world
-        self.budget = budget
+        self.budget = solver.budget
         self.forgiving = False
-        self.loops = Loops(self, planner.footprints, tallies)
+        self.loops = Loops(solver.budget)
+        self.mean_passes: dict[p.Variable, Fraction] = {}
         self._planner = planner
-        self._expressions = expressions
+        self._solver = solver
+        self._tallies = tallies
         self._memos: dict[tuple[s.Move | s.Test, bool], _Memo] = {}
         self._depth = 0
 
@@ -116,9 +117,16 @@ class Weigher:
                 groups = self.sort(stage.items, chances).items()
                 return joined([self._for_each(stage, items, group) for items, group in groups], self.budget)
             case s.Loop():
-                return self.loops.run(stage, chances)
+                return self._loop(stage, chances)
             case _:
                 assert_never(stage)
+
+    def _loop(self, loop: s.Loop, chances: Chances) -> Chances:
+        keeps_tally = any(key in self._tallies for _, key in self._planner.footprints.of(loop.source).writes)
+        ends, mean = self.loops.run(_Passes(self, loop, keeps_tally), chances)
+        if loop.counter and mean is not None:
+            self.mean_passes[loop.counter] = mean
+        return ends
 
     def _for_each(self, stage: s.ForEach, items: Collection[Value], chances: Chances) -> Chances:
         for item in items:
@@ -247,7 +255,7 @@ class Weigher:
                 self.budget.spend(move.piece.size / _PRIMITIVES_IN_A_UNIT)
                 return self._in_state(state, move.piece.inputs, partial(self._run, move))
             case s.Draw():
-                return self._in_state(state, move.inputs, partial(self._draw, move))
+                return self._draw(move, state)
             case s.Enter():
                 return self._enter(move.invoke, state)
             case s.Try():
@@ -272,14 +280,33 @@ class Weigher:
                 self.budget.spend(len(cast("Sized", value)) / _ITEMS_IN_A_UNIT)
         return state
 
-    def _draw(self, draw: s.Draw, bindings: Bindings) -> Chances:
-        world, sequel = self.world, draw.sequel
-        values = self._expressions.weigh(world, draw.bind.value, bindings)
-        self.budget.spend(len(values[0]) * sequel.size / _PRIMITIVES_IN_A_UNIT)
-        code, others = code_of(sequel.procedure), [bindings[variable] for variable in sequel.inputs[1:]]
-        outputs = mapped(values, lambda value: code(world, value, *others), self.budget)
-        self.budget.spend(len(outputs[0]) * (0.3 + len(sequel.outputs) / 2))
-        return mapped(outputs, partial(self._with_values, world.state, sequel.outputs), self.budget)
+    def _draw(self, draw: s.Draw, state: int) -> Chances:
+        try:
+            return self._in_state(state, draw.inputs, partial(self._traced, draw))
+        except (Untraceable, RetinueError):
+            if draw.apart is None:
+                raise
+        # One by one, the statements can do whatever play can, and an error is blamed on the right step.
+        return self.block(draw.apart(), certain(state))
+
+    def _traced(self, draw: s.Draw, bindings: Bindings) -> Chances:
+        world, start = self.world, self.world.state
+        tracer = Tracer(world, self._solver, self._planner.footprints, bindings)
+        tracer.block(draw.statements)
+        outputs = [tracer.value(variable) for variable in draw.outputs]
+        ending = tracer.graph.apply(ops.pack, *outputs, *tracer.cells.values())
+        weights, total = tracer.odds(tracer.graph.choice(tracer.refused, None, ending))
+        if None in weights and not self.forgiving:
+            raise Untraceable
+        self.budget.spend(len(weights) * (0.3 + len(outputs) / 2 + len(tracer.cells)))
+        ends: dict[int, int] = {}
+        for values, weight in weights.items():
+            if values is not None:
+                world.state = self._with_values(start, draw.outputs, values[: len(outputs)])
+                for (owner, store, key), value in zip(tracer.cells, values[len(outputs) :], strict=True):
+                    world.write(owner, getattr(owner or world, store), key, value)
+                ends[world.state] = ends.get(world.state, 0) + weight
+        return ends, total
 
     def _enter(self, invoke: p.Invoke, state: int) -> Chances:
         """The caller's variables are set aside meanwhile."""
@@ -311,3 +338,38 @@ class Weigher:
         if refused := total - sum(weights.values()):
             weights = weights | {state: weights.get(state, 0) + refused}
         return weights, total
+
+
+class _Passes:
+    """The passes of one loop, for loops.py."""
+
+    def __init__(self, weigher: Weigher, loop: s.Loop, keeps_tally: bool) -> None:
+        self.sure_to_end = loop.source.sure_to_end
+        self.is_counted = loop.counter is not None
+        self.keeps_tally = keeps_tally
+        self._weigher = weigher
+        self._loop = loop
+
+    def split(self, chances: Chances) -> tuple[Chances, Chances]:
+        sides = self._weigher.sort(self._loop.test, chances)
+        return sides.get(False, ({}, 1)), sides.get(True, ({}, 1))
+
+    def after_one(self, chances: Chances) -> Chances:
+        return self._weigher.block(self._loop.body, chances)
+
+    def from_each(self, states: Collection[int]) -> Graph:
+        return {state: self._from_one(state) for state in states}
+
+    def _from_one(self, state: int) -> Chances:
+        """A loop inside it that never ends leads to ENDLESS."""
+        loops = self._weigher.loops
+        outside, loops.endless = loops.endless, _NEVER
+        ends = self.after_one(certain(state))
+        stuck, loops.endless = loops.endless, outside
+        if not stuck:
+            return ends
+        return joined([ends, ({ENDLESS: stuck.numerator}, stuck.denominator)], self._weigher.budget)
+
+    def counted(self, passes: int, chances: Chances) -> Chances:
+        assert self._loop.counter
+        return self._weigher.bound(self._loop.counter, passes, chances)

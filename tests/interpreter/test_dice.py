@@ -152,10 +152,10 @@ def test_odds_of_pools_agree_with_icepool(pool):
     odds, budget = PoolOdds(2, Fraction(0)), Budget(1e9)
     totals = die.marginals[0]
     assert chances(*odds.totals(pool, budget)) == chances(totals, totals.denominator())
-    ways, total = odds.ways(pool, True, budget)
+    handfuls, total = odds.handfuls(pool, budget)
     found = Counter()
-    for rolled, weight in ways:
-        found[rolled.total, tuple(sorted(rolled.values()[0]))] += weight
+    for handful, weight in handfuls.items():
+        found[handful.total, handful.dice] += weight
     assert chances(found, total) == chances(die, die.denominator())
 
 

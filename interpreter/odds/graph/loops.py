@@ -1,0 +1,233 @@
+"""Loops in the graph. A pass is a graph of its own, from what is given at its start to the values at its end.
+
+Only the values that bear on the question are carried from pass to pass. All the states that a pass may start in are put
+through it together, as the rows of one table, and odds/loops.py does the rest.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from fractions import Fraction
+from math import gcd
+from typing import NamedTuple, Protocol, cast
+
+from ...core import operations as ops
+from ...core.primitives import Operation, Value
+from ..chains import Graph
+from ..chances import Weighted, certain, mapped
+from ..loops import Loops
+from ..sweeping import CannotSweep
+from .columns import Column, column_of
+from .nodes import GIVEN, Chance, Node, Solving, Untraceable, cone, linked
+from .tables import Table
+
+State = tuple[Value, ...]
+Chances = Weighted[int]
+
+
+class Pass(NamedTuple):
+    """Each of the nodes that are `given` at its start has one of the `results` at its end.
+
+    Those numbered before `since` are all given, and some are from outside the loop and so are their own results.
+    `checked` fails if the pass does. `unlimited` has the places of the values that may grow for ever.
+    """
+
+    given: list[Node]
+    results: list[Value]
+    goes_on: Value
+    checked: Value
+    since: float
+    unlimited: set[int]
+    sure_to_end: bool
+
+    def read_by(self, value: Value) -> set[int]:
+        """The places of what is given that a value rests on."""
+        nodes = set(cone(value, self.since)) if type(value) is Node else set[Node]()
+        return {place for place, node in enumerate(self.given) if node in nodes}
+
+    def bearing_on(self, places: Iterable[int]) -> set[int]:
+        """Those, and all that they rest on after any number of passes."""
+        found: set[int] = set()
+        fresh = set(places)
+        while fresh:
+            found |= fresh
+            fresh = self.read_by(Node(ops.pack, tuple([self.results[place] for place in fresh]))) - found
+        return found
+
+
+class Repetition(Operation):
+    """Takes the first value of each that is given. Gives a tuple of the last, followed by the number of passes."""
+
+    def __init__(self, one_pass: Pass) -> None:
+        vars(self)["one_pass"] = one_pass
+
+    one_pass: Pass
+
+
+class Asked(Protocol):
+    """solver.py's Question."""
+
+    copies: dict[Node, Node]
+    root: Node
+
+    def fill(self, table: Table, given: Iterable[Node]) -> Column: ...
+
+
+class LoopSolving(Solving, Protocol):
+    mean_passes: dict[Repetition, Fraction]
+
+    def question(self, nodes: list[Node], since: float, sweeps: bool) -> Asked: ...
+
+
+def specialise_loops(nodes: list[Node]) -> list[Node]:
+    """The last loop goes first, as what it needs decides what is wanted of those before it."""
+    while loop := next((node for node in reversed(nodes) if isinstance(node.operation, Repetition)), None):
+        wanted = {user.arguments[1] for user in loop.users if user.operation is ops.item}
+        looping = Looping(cast("Repetition", loop.operation), wanted)
+        start = Node(ops.pack, tuple([loop.arguments[place] for place in looping.carried]))
+        start.number = loop.number - 0.5
+        loop.operation = looping
+        loop.take((start if start.operands else start.arguments,))
+        nodes = linked(nodes[-1])
+    return nodes
+
+
+class Looping(Chance):
+    """A loop, for a question that wants some of its results. It takes a tuple of those that are `carried`."""
+
+    def __init__(self, repetition: Repetition, wanted: Collection[int]) -> None:
+        one_pass = repetition.one_pass
+        deciding = one_pass.bearing_on(one_pass.read_by(one_pass.goes_on) | one_pass.read_by(one_pass.checked))
+        carried = deciding | one_pass.bearing_on(place for place in wanted if place < len(one_pass.given))
+        undeciding = (carried - deciding) & one_pass.unlimited
+        vars(self).update(
+            function=lambda solver, start: self.from_start(solver, certain(start)),  # pyright: ignore[reportUnknownLambdaType, reportUnknownArgumentType]
+            repetition=repetition,
+            carried=tuple(sorted(carried)),
+            counts_passes=len(one_pass.given) in wanted,
+            keeps_tally=any(
+                each in one_pass.bearing_on(one_pass.read_by(one_pass.results[each])) for each in undeciding
+            ),
+        )
+
+    repetition: Repetition
+    carried: tuple[int, ...]
+    counts_passes: bool
+    keeps_tally: bool
+
+    def from_start(self, solver: LoopSolving, start: Weighted[State]) -> Weighted[State]:
+        key = (self.repetition, self.carried, self.counts_passes, tuple(start[0].items()), start[1])
+        if key not in solver.known:
+            try:
+                solver.known[key] = self._solved(solver, start, sweeps=True)
+            except CannotSweep:
+                solver.known[key] = self._solved(solver, start, sweeps=False)
+        return solver.known[key]
+
+    def _solved(self, solver: LoopSolving, start: Weighted[State], sweeps: bool) -> Weighted[State]:
+        one_pass = self.repetition.one_pass
+        passes = _Passes(solver, one_pass, self.carried, self.counts_passes, self.keeps_tally, sweeps)
+        loops = Loops(solver.budget)
+        ends, mean = loops.run(passes, mapped(start, passes.number_of, solver.budget))
+        if loops.endless:
+            # That is a chance of the whole scenario, and not of one node.
+            raise Untraceable
+        if mean is not None:
+            solver.mean_passes[self.repetition] = mean
+
+        def in_full(number: int) -> State:
+            state = passes.states[number]
+            values: list[Value] = [None] * (len(one_pass.given) + 1)
+            for place, value in zip((*self.carried, -1), state, strict=False):
+                values[place] = value
+            return tuple(values)
+
+        return mapped(ends, in_full, solver.budget)
+
+
+class _Passes:
+    """The passes of one loop, for odds/loops.py. That knows each of the `states` by its number."""
+
+    def __init__(
+        self, solver: LoopSolving, one_pass: Pass, carried: tuple[int, ...], counted: bool, tally: bool, sweeps: bool
+    ) -> None:
+        self.sure_to_end = one_pass.sure_to_end
+        self.is_counted = counted
+        self.keeps_tally = tally
+        self.states: list[State] = []
+        self._numbers: dict[State, int] = {}
+        self._goes_on: dict[int, bool] = {}
+        self._budget = solver.budget
+        self._given = [one_pass.given[place] for place in carried]
+        results = Node(ops.pack, tuple([one_pass.results[place] for place in carried]))
+        self._test = solver.question(cone(Node(_first, (one_pass.goes_on,)), one_pass.since), one_pass.since, sweeps)
+        ending = results if results.operands and one_pass.checked == 0 else Node(_first, (results, one_pass.checked))
+        self._pass = solver.question(cone(ending, one_pass.since), one_pass.since, sweeps)
+        self._origin = Node(GIVEN, ())
+
+    def number_of(self, state: State) -> int:
+        number = self._numbers.get(state)
+        if number is None:
+            number = self._numbers[state] = len(self.states)
+            self.states.append(state)
+        return number
+
+    def _table(self, question: Asked, chances: Chances, with_origins: bool) -> Table:
+        """A table that has been through the question, from a row for each state."""
+        weights, total = chances
+        self._budget.spend(10 + len(weights) * (0.2 + 0.1 * len(self._given)))
+        columns: dict[Node, Column] = {}
+        for node, values in zip(
+            self._given, zip(*[self.states[number] for number in weights], strict=True), strict=True
+        ):
+            if node in question.copies and question.copies[node].users:
+                columns[question.copies[node]] = column_of(list(values))
+        given = list(columns)
+        if with_origins:
+            columns[self._origin] = Column(list(weights))
+        table = Table(columns, list(weights.values()), total, self._budget)
+        question.fill(table, given)
+        return table
+
+    def split(self, chances: Chances) -> tuple[Chances, Chances]:
+        weights, total = chances
+        if fresh := {number: 1 for number in weights if number not in self._goes_on}:
+            table = self._table(self._test, (fresh, 1), with_origins=True)
+            self._goes_on.update(
+                zip(table.columns[self._origin].values, table.columns[self._test.root].values, strict=True)
+            )
+        self._budget.spend(len(weights) / 4)
+        ended = {number: weight for number, weight in weights.items() if not self._goes_on[number]}
+        going_on = {number: weight for number, weight in weights.items() if self._goes_on[number]}
+        return (ended, total), (going_on, total)
+
+    def after_one(self, chances: Chances) -> Chances:
+        table = self._table(self._pass, chances, with_origins=False)
+        return mapped(table.odds_of(self._pass.root), self.number_of, self._budget)
+
+    def from_each(self, states: Collection[int]) -> Graph:
+        table = self._table(self._pass, (dict.fromkeys(states, 1), 1), with_origins=True)
+        ends = table.columns[self._pass.root]
+        self._budget.spend(len(table.weights) * (0.45 + ends.work) + 2 * len(states))
+        leads: dict[int, dict[int, int]] = {state: {} for state in states}
+        numbers = {end: self.number_of(end) for end in dict.fromkeys(ends.values)}
+        rows = zip(
+            table.columns[self._origin].values, map(numbers.__getitem__, ends.values), table.weights, strict=True
+        )
+        for origin, end, weight in rows:
+            leads_to = leads[origin]
+            leads_to[end] = leads_to.get(end, 0) + weight
+        graph: Graph = {}
+        for state, leads_to in leads.items():
+            common = gcd(table.total, *leads_to.values())
+            in_lowest_terms = {end: weight // common for end, weight in leads_to.items()} if common > 1 else leads_to
+            graph[state] = in_lowest_terms, table.total // common
+        return graph
+
+    def counted(self, passes: int, chances: Chances) -> Chances:
+        return mapped(chances, lambda number: self.number_of((*self.states[number], passes)), self._budget)
+
+
+@ops.operation()
+def _first(value: Value, *_checked: Value) -> Value:
+    return value

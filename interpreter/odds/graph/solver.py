@@ -1,0 +1,250 @@
+"""Finds the odds of a node.
+
+Its cone is copied and rewritten for the question: loops carry only what is wanted of them, chains of additions become
+sums, and pools are swept by what is read of them. Then the odds of each independent node are found in turn, from those
+of the independent nodes below it. Where those are its very operands there is often a quick way, such as a convolution
+for a sum. Otherwise they go in a table (tables.py).
+"""
+
+from collections.abc import Hashable, Iterable, Mapping
+from fractions import Fraction
+
+from ....grammar import RetinueError
+from ...core import operations as ops
+from ...core.primitives import Value
+from .. import independent
+from ..budget import Budget
+from ..chances import Weighted, certain, mixed, reduced
+from ..pools import PoolOdds
+from ..sweeping import CannotSweep
+from .columns import Column
+from .loops import Looping, Repetition, specialise_loops
+from .nodes import (
+    CHOOSE,
+    GIVEN,
+    MISHAPS,
+    Chance,
+    Failure,
+    Node,
+    SignedSum,
+    Untraceable,
+    cone,
+    copied,
+    independent_among,
+    is_of,
+    linked,
+)
+from .readings import sweep_pools
+from .tables import Elimination, Table, odds_with
+
+Odds = Weighted[Value]
+_WORK_FOR_A_NODE = 7
+_SIGNS = {ops.add: (1, 1), ops.subtract: (1, -1)}
+
+
+class Solver:
+    """`sound` has the nodes that have been seen never to fail, and `mean_passes` the mean length of each loop."""
+
+    def __init__(self, pools: PoolOdds, budget: Budget) -> None:
+        self.pools = pools
+        self.budget = budget
+        self.known: dict[Hashable, Value] = {}
+        self.sound: set[Node] = set()
+        self.mean_passes: dict[Repetition, Fraction] = {}
+
+    def odds(self, value: Value) -> Odds:
+        """Raises whatever keeps the value from being worked out, if that has any chance."""
+        if type(value) is not Node:
+            return certain(value)
+        nodes = cone(value)
+        if any(node.operation is GIVEN for node in nodes):
+            raise Untraceable
+        try:
+            question = Question(self, nodes)
+        except CannotSweep:
+            question = Question(self, nodes, sweeps=False)
+        odds = question.known[question.root]
+        if question.has_failed:
+            raise_any_failure(odds[0])
+        else:
+            self.sound.update(question.kept)
+        return odds
+
+    def exact_mean(self, value: Value) -> Fraction | None:
+        """That of a loop's passes is known, though the odds of the longest lengths are left out."""
+        loop = value.arguments[0] if is_of(value, ops.item) else None
+        if type(loop) is not Node or not isinstance(loop.operation, Repetition):
+            return None
+        is_count = value.arguments[1] == len(loop.operation.one_pass.given)
+        return self.mean_passes.get(loop.operation) if is_count else None
+
+    def question(self, nodes: list[Node], since: float, sweeps: bool) -> "Question":
+        return Question(self, nodes, since, sweeps)
+
+
+def raise_any_failure(values: Iterable[Value]) -> None:
+    for value in values:
+        if type(value) is Failure:
+            raise value.error if isinstance(value.error, RetinueError) else Untraceable from None
+
+
+class Question:
+    """`known` has the odds of the independent nodes of its own copy of a cone, whose last node is its `root`.
+
+    Nodes numbered before `since` are given. `kept` has those of the cone that bear on the root.
+    """
+
+    def __init__(self, solver: Solver, nodes: list[Node], since: float = 0, sweeps: bool = True) -> None:
+        solver.budget.spend(_WORK_FOR_A_NODE * len(nodes))
+        self._solver = solver
+        self.has_failed = False
+        self.copies = copied(nodes, since)
+        self.root = self.copies[nodes[-1]]
+        own = specialise_loops(linked(self.root))
+        self.kept = nodes
+        if len(own) != len(nodes):
+            wanted = set(own)
+            self.kept = [node for node in nodes if self.copies[node] in wanted]
+        own = _with_sums_flattened(own)
+        if sweeps:
+            own = sweep_pools(own, self._odds_apart)
+        self.known: dict[Node, Odds] = {}
+        independent_nodes = independent_among(own)
+        for node in own:
+            if node in independent_nodes:
+                self.known[node] = self._independent_odds(node)
+        self._rest = self._region(self.root) if self.root not in self.known else []
+
+    def _odds_apart(self, node: Node) -> Odds:
+        apart = Question(self._solver, cone(node))
+        self.has_failed |= apart.has_failed
+        return apart.known[apart.root]
+
+    def fill(self, table: Table, given: Iterable[Node]) -> Column:
+        """For a root that rests on what is given. The table has a column for each of those."""
+        given = [node for node in given if node.users]
+        if self.root in self.known:
+            table.join(self.root, [(list(range(len(table.weights))), self.known[self.root])])
+        else:
+            self._eliminate(self._rest, table, given)
+        column = table.columns[self.root]
+        if column.has_failures:
+            raise_any_failure(column.values)
+        return column
+
+    def _eliminate(self, nodes: list[Node], table: Table, given: Iterable[Node] = ()) -> None:
+        elimination = Elimination(self._solver, nodes, self.known, table)
+        elimination.run(given)
+        self.has_failed |= elimination.has_failed
+
+    def _region(self, node: Node) -> list[Node]:
+        """The node, and what it rests on short of the independent nodes and what is given."""
+        found = {node}
+        pending = [node]
+        while pending:
+            for operand in pending.pop().operands:
+                if operand not in found and operand not in self.known and operand.operation is not GIVEN:
+                    found.add(operand)
+                    pending.append(operand)
+        return sorted(found, key=lambda each: each.number)
+
+    def _independent_odds(self, node: Node) -> Odds:
+        region = self._region(node)
+        odds = self._quick_odds(node) if len(region) == 1 else None
+        if odds is None:
+            table = Table({}, [1], 1, self._solver.budget)
+            self._eliminate(region, table)
+            odds = table.odds_of(node)
+        self.has_failed |= Failure in map(type, odds[0])
+        if len(region) > 1 or node.operands:
+            _inherit_guard(node, region, self.known)
+        # Chances in lowest terms keep a long chain's numbers short.
+        return reduced(odds, self._solver.budget) if node.users and len(odds[0]) < 50 else odds
+
+    def _quick_odds(self, node: Node) -> Odds | None:
+        """For a node whose operands are all independent."""
+        solver, operation, budget = self._solver, node.operation, self._solver.budget
+        if not node.operands and isinstance(operation, Chance):
+            return odds_with(solver, node, ())
+        if not node.operands:
+            return certain(_worked_out(node))
+        if self.has_failed and any(Failure in map(type, self.known[operand][0]) for operand in node.operands):
+            return None
+        if isinstance(operation, Looping):
+            return operation.from_start(solver, self.known[node.operands[0]])
+        if sum(type(argument) is Node for argument in node.arguments) != len(node.operands):
+            return None
+        if isinstance(operation, Chance):
+            if len(node.operands) > 1:
+                return None
+            weights, total = self.known[node.operands[0]]
+            return mixed(
+                ((weight, odds_with(solver, node, [value])) for value, weight in weights.items()), total, budget
+            )
+        if len(node.operands) == 1 and not isinstance(operation, SignedSum):
+            return None
+        parts = [
+            self.known[each] if type(each) is Node else certain(each) for each in node.arguments if _can_be_key(each)
+        ]
+        if len(parts) != len(node.arguments):
+            return None
+        if isinstance(operation, SignedSum):
+            return independent.signed_sum(zip(operation.signs, parts, strict=True), budget)
+        if operation is CHOOSE:
+            weights, total = parts[0]
+            return mixed(((weight, parts[1 if holds else 2]) for holds, weight in weights.items()), total, budget)
+        return independent.paired(operation, *parts, budget=budget) if len(parts) == 2 else None
+
+
+def _can_be_key(value: object) -> bool:
+    return isinstance(value, Hashable)
+
+
+def _worked_out(node: Node) -> Failure:
+    """For a node with no dice in it, which is there only because it fails."""
+    try:
+        node.operation.function(*node.arguments)
+    except MISHAPS as mishap:
+        return Failure(mishap)
+    raise Untraceable
+
+
+def _inherit_guard(node: Node, region: list[Node], known: Mapping[Node, Odds]) -> None:
+    """An independent node is not needed under any condition on which none of its dice are rolled."""
+    with_dice = [each for each in region if isinstance(each.operation, Chance)]
+    with_dice += [operand for each in region for operand in each.operands if operand in known]
+    guard = with_dice[0].guard
+    for other in with_dice[1:]:
+        if not guard:
+            break
+        guard = tuple([condition for condition in guard if condition in other.guard])
+    node.guard = guard
+
+
+def _with_sums_flattened(nodes: list[Node]) -> list[Node]:
+    """Each addition or subtraction becomes a SignedSum, which takes in those that nothing else reads."""
+    inner: set[Node] = set()
+    for node in reversed(nodes):
+        if node.operation not in _SIGNS or node in inner or not node.operands:
+            continue
+        signs: list[int] = []
+        terms: list[Value] = []
+        pending: list[tuple[int, Value]] = [(1, node)]
+        while pending:
+            sign, term = pending.pop()
+            if term is node or _is_only_a_part(term):
+                inner.add(term)
+                first, second = _SIGNS[term.operation]
+                pending += [(sign * second, term.arguments[1]), (sign * first, term.arguments[0])]
+            else:
+                signs.append(sign)
+                terms.append(term)
+        node.operation = SignedSum(signs)
+        node.take(tuple(terms))
+    return linked(nodes[-1]) if inner else nodes
+
+
+def _is_only_a_part(term: Value) -> bool:
+    if type(term) is not Node or term.operation not in _SIGNS or len(term.users) != 1 or not term.operands:
+        return False
+    return sum(each is term for each in term.users[0].arguments) == 1
