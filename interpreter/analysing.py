@@ -1,7 +1,6 @@
 """Reads, layers and checks rules, and never fails: whatever is wrong with them is in the result."""
 
 from collections.abc import Mapping
-from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,7 +55,6 @@ def analyse(
         parents=_parents(families),
         files=tuple(loader.read),
         bundled=tuple(layer.bundled for family in families for layer in family if layer.bundled),
-        fingerprint=sha256(repr(list(loader.read.values())).encode()).hexdigest(),
     )
     return Analysis(rules, in_order(errors), terms, loader.read)
 

@@ -37,7 +37,7 @@ def certain_refusal(world: World, member: Member, action: Action) -> str:
     try:
         _Trial(world).call(p.Invoke(doing, (p.Const(member),)), {})
     except Refusal as refusal:
-        return refused(Explainer(world), refusal.objection).summary
+        return refused(Explainer(world, brief=True), refusal.objection).summary
     except (RetinueError, RecursionError):
         pass
     finally:

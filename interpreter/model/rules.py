@@ -16,7 +16,6 @@ class Rules:
 
     `names` and the `parents` that they vary are bundled names or full paths, and `files` all the paths that were read.
     `bundled` names the bundled rulesets among all their layers.
-    `fingerprint` differs whenever the text of any file does.
     """
 
     rulesets: tuple[Ruleset, ...]
@@ -24,7 +23,6 @@ class Rules:
     parents: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     bundled: tuple[str, ...] = ()
-    fingerprint: str = ""
 
     @property
     def title(self) -> str:

@@ -61,9 +61,13 @@ def _scope_of(member: Member | None, entry: Entry, arguments: Sequence[Value]) -
 
 
 class Explainer:
-    """Explains the game as it stands. `effort` counts the values that it has looked at."""
+    """Explains the game as it stands. `effort` counts the values that it has looked at.
 
-    def __init__(self, world: World) -> None:
+    One that is `brief` gives values, and not how they came about.
+    """
+
+    def __init__(self, world: World, brief: bool = False) -> None:
+        self._brief = brief
         self.world = world
         self.effort = 0
         # Within one explanation, each value is gone into once, however often it is used.
@@ -133,7 +137,7 @@ class Explainer:
         else:
             value = values.read(self.world, member, entry, arguments)
         reason = Reason(label, spell(value, entry.signed), variant=entry.span.source.variant)
-        if (member, entry, arguments) in self._seen or len(self._seen) > _MOST_VALUES:
+        if self._brief or (member, entry, arguments) in self._seen or len(self._seen) > _MOST_VALUES:
             return reason
         self._seen.add((member, entry, arguments))
         if member and entry.sort == "pool":

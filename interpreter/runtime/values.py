@@ -1,6 +1,7 @@
 """Reads a game's values from outside the rules, and does the upkeep that the GM's own changes need."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ...grammar import RetinueError, Span
 from ..core import primitives as p
@@ -41,8 +42,17 @@ def _ask(world: World, expression: p.Expression, member: Member | None) -> Value
 
 def read(world: World, member: Member | None, entry: Entry, arguments: tuple[Value, ...] = ()) -> Value:
     """The value with its modifiers. Dice are rolled."""
-    owner = _MEMBER if entry.owner else None
-    return _ask(world, program(world).values.read(owner, entry, tuple(map(p.Const, arguments))), member)
+    if arguments:
+        return _ask(world, _reading(program(world), entry, arguments), member)
+    return _ask(world, _kept_reading(program(world), entry), member)
+
+
+def _reading(lowered: Program, entry: Entry, arguments: tuple[Value, ...] = ()) -> p.Expression:
+    return lowered.values.read(_MEMBER if entry.owner else None, entry, tuple(map(p.Const, arguments)))
+
+
+# A page reads the same values of each member, after every change.
+_kept_reading = lru_cache(maxsize=512)(_reading)
 
 
 def base(world: World, member: Member, entry: Entry, arguments: tuple[Value, ...] = ()) -> Value:
