@@ -36,7 +36,7 @@ def all_rows(span: Span, *parts: Value) -> Items:
     return tuple(row for group in groups for row in group)
 
 
-@operation()
+@operation(scans=True)
 def _copies(count: int, name: str, span: Span) -> Bag:
     _check_size(count, span)
     return Bag([name] * count)

@@ -50,10 +50,9 @@ class Budget:
         self.left -= work
 
     @contextmanager
-    def part(self, share: float) -> Generator["Budget"]:
-        """Lends a share of what is left, and takes back what was not used."""
-        lent = Budget(self.left * share)
-        work = lent.left
+    def part(self, work: float) -> Generator["Budget"]:
+        """Lends some of what is left, and takes back what was not used."""
+        lent = Budget(work)
         try:
             yield lent
         finally:

@@ -1,6 +1,7 @@
 """The odds of a scenario, for one set of the values that it varies."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -29,7 +30,8 @@ from .stages import Planner, Stages
 from .trials import ScenarioTrials, in_words, plain_value, units_of
 from .weigher import Weigher
 
-_PART_FOR_TRACING = 0.5
+# About what it takes to plan the carrying of states, and to compile its stages.
+_WORTH_A_RACE = 40_000
 
 
 class _Part(NamedTuple):
@@ -53,6 +55,8 @@ class Scenario:
         self._planner = Planner()
         self._parts: list[_Part] | None = None
         self._may_trace = True
+        self._work_to_trace = 0.0
+        self._has_raced = False
 
     @property
     def size(self) -> int:
@@ -65,7 +69,7 @@ class Scenario:
         trials = self.trials(given)
 
         def exact(budget: Budget) -> Odds:
-            return with_room(lambda: self._exact(dict(bindings), pools, budget))
+            return with_room(lambda: self._exact(dict(bindings), pools, budget, sharers))
 
         return answer(
             self._script.name,
@@ -121,14 +125,25 @@ class Scenario:
             budget.spend(STEP * (steps - max(0, world.steps_left)))
         return world
 
-    def _exact(self, bindings: Bindings, pools: PoolOdds, budget: Budget) -> Odds:
+    def _exact(self, bindings: Bindings, pools: PoolOdds, budget: Budget, cases_left: int) -> Odds:
+        """Tracing is tried first. Over a long sweep, carrying states gets a turn too, and the quicker goes on."""
+        work_to_trace = self._work_to_trace
+        if work_to_trace and work_to_trace * cases_left > _WORTH_A_RACE and not self._has_raced:
+            self._has_raced = True
+            with suppress(TooLarge), budget.part(min(_WORTH_A_RACE + work_to_trace, budget.left / 3)) as part:
+                self._plan(part)
+                before = part.left
+                odds = self._carried(dict(bindings), pools, part)
+                self._may_trace = work_to_trace < before - part.left
+                return odds
         if self._may_trace:
-            try:
-                with budget.part(_PART_FOR_TRACING) as part:
-                    return self._traced(dict(bindings), pools, part)
-            except (TooLarge, RetinueError, RecursionError):
-                # Carrying states can do whatever play can, and blames an error on the right step.
-                self._may_trace = False
+            before = budget.left
+            # Carrying states can do whatever play can, and blames an error on the right step.
+            with suppress(TooLarge, RetinueError, RecursionError), budget.part(budget.left / 2) as part:
+                odds = self._traced(dict(bindings), pools, part)
+                self._work_to_trace = before / 2 - part.left
+                return odds
+            self._may_trace = False
         return self._carried(bindings, pools, budget)
 
     def _traced(self, bindings: Bindings, pools: PoolOdds, budget: Budget) -> Odds:
@@ -150,12 +165,10 @@ class Scenario:
 
     def _carried(self, bindings: Bindings, pools: PoolOdds, budget: Budget) -> Odds:
         start = self._play_opening(bindings, budget)
-        if self._parts is None:
-            self._parts = self._find_parts(budget)
         measures: dict[str, Measure] = {}
         endless = Fraction(0)
         pools.forget_cut_off()
-        for part in self._parts:
+        for part in self._plan(budget):
             world = PackedWorld(start, part.changing, bindings)
             weigher = Weigher(world, self._planner, Solver(pools, budget), part.tallies)
             ends = in_words(world, partial(weigher.block, part.stages, certain(0)))
@@ -175,6 +188,11 @@ class Scenario:
         if weigher.endless or not isinstance(measure.value, m.Local):
             return None
         return weigher.mean_passes.get(self._variable(measure.value.entry))
+
+    def _plan(self, budget: Budget) -> list[_Part]:
+        if self._parts is None:
+            self._parts = self._find_parts(budget)
+        return self._parts
 
     def _find_parts(self, budget: Budget) -> list[_Part]:
         """Measures that rest on the same dice and changes share a part. Others are weighed apart."""

@@ -12,6 +12,7 @@ from ...core import operations as ops
 from ...core.data import ABSENT, Inspected
 from ...core.primitives import Operation, Value
 from ..budget import Budget
+from ..independent import COMPARISONS
 from .columns import work_for
 from .nodes import CHOOSE, HANDFUL, MISHAPS, TOTAL, Node, is_of
 
@@ -22,6 +23,7 @@ _SUMS = (ops.add, ops.subtract)
 _NUMBERS = (*_SUMS, ops.multiply, ops.floor_divide, ops.larger, ops.smaller, ops.bounded, TOTAL)
 # The natural result of these is their total.
 _POOLS = (HANDFUL, pools.together, pools.sifted, pools.uncancelled, pools.one_die, pools.of_totals)
+_CONDITIONS = (*COMPARISONS, ops.same, ops.not_same, ops.negation)
 _MISSING = object()
 
 
@@ -88,6 +90,8 @@ class Graph:
             return then if condition else otherwise
         if are_same(then, otherwise):
             return then
+        if then is True and otherwise is False and condition.operation in _CONDITIONS:
+            return condition
         if condition.operation is ops.unequal and all(map(are_same, condition.arguments, (then, otherwise))):
             return then
         if common := self._with_common_term(condition, then, otherwise):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sized
 from fractions import Fraction
-from itertools import repeat
+from itertools import repeat, starmap
 from typing import NamedTuple, cast
 
 from ....grammar import limits
@@ -19,6 +19,8 @@ _BUILT_IN = {
     *(ops.equal, ops.unequal, ops.above, ops.below, ops.at_least, ops.at_most, ops.same, ops.not_same),
 }
 _SMALL = {int, bool, type(None), object, Member}
+_LONG = {tuple, Bag, Cast, str, Inspected, Turns}
+_WORK_FOR_A_FAILURE = 1
 _WORK_FOR_A_FRACTION = 8
 _ITEMS_IN_A_UNIT = 12
 
@@ -44,6 +46,8 @@ def work_for(value: object) -> float:
         return len(value) / (10 * _ITEMS_IN_A_UNIT)
     if isinstance(value, Inspected):
         return (len(value.dice or ()) + len(value.dropped)) / _ITEMS_IN_A_UNIT
+    if sort is Failure:
+        return _WORK_FOR_A_FAILURE
     if isinstance(value, Turns):
         return len(value.order) / _ITEMS_IN_A_UNIT
     return 0.4 if sort is Row else 0.1
@@ -53,6 +57,8 @@ def column_of(values: list[Value]) -> Column:
     sorts = set(map(type, values))
     if sorts <= _SMALL:
         return Column(values)
+    if sorts.isdisjoint(_LONG):
+        return Column(values, max(work_for(next(each for each in values if type(each) is sort)) for sort in sorts), Failure in sorts)
     return Column(values, max(map(work_for, values)), Failure in sorts)
 
 
@@ -102,26 +108,38 @@ def _row_by_row(
 ) -> Column:
     """It is done once for each different row of the columns."""
     columns = [cast("list[Value]", each) for each in arguments if type(each) is list]
-    keys = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True)) if columns else [()] * rows
-    budget.spend(rows * (0.15 + work))
+    keys = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
+    budget.spend(rows * (0.1 + work))
     cases = dict(zip(keys, zip(*arguments, strict=True), strict=True))
-    budget.spend(len(cases) * (0.6 + (_WORK_FOR_A_FRACTION if operation is ops.divide else 0) + 3 * work))
-    function = operation.function
-    results: dict[Value, Value] = {}
-    most_work, has_failures = 0.0, False
-    for key, case in cases.items():
+    budget.spend(len(cases) * (0.5 + (_WORK_FOR_A_FRACTION if operation is ops.divide else 0) + 3 * work))
+    results = _all_at_once(operation, cases.values()) if work < _WORK_FOR_A_FAILURE and not operation.scans else None
+    if results is None:
+        results = _one_by_one(operation, cases.values(), budget)
+    column = column_of(results)
+    if len(results) == rows:
+        return column
+    return Column(list(map(dict(zip(cases, results, strict=True)).__getitem__, keys)), *column[1:])
+
+
+def _all_at_once(operation: Operation, cases: Iterable[tuple[Value, ...]]) -> list[Value] | None:
+    try:
+        return list(starmap(operation.function, cases))
+    except MISHAPS:
+        return None
+
+
+def _one_by_one(operation: Operation, cases: Iterable[tuple[Value, ...]], budget: Budget) -> list[Value]:
+    """For what may fail, or may make long lists and texts."""
+    results: list[Value] = []
+    for case in cases:
         try:
-            result = _failure_in(case) if Failure in map(type, case) else function(*case)
+            results.append(_failure_in(case) if Failure in map(type, case) else operation.function(*case))
         except MISHAPS as mishap:
-            result = Failure(mishap)
-        if type(result) not in _SMALL:
-            has_failures |= type(result) is Failure
-            own_work = work_for(result)
-            most_work = max(most_work, own_work)
-            budget.spend(own_work)
-            budget.hold(len(results) * own_work * 8 * _ITEMS_IN_A_UNIT)
-        results[key] = result
-    return Column(list(map(results.__getitem__, keys)), most_work, has_failures)
+            results.append(Failure(mishap))
+        work = work_for(results[-1])
+        budget.spend(0.5 + work)
+        budget.hold(len(results) * work * 8 * _ITEMS_IN_A_UNIT)
+    return results
 
 
 def _failure_in(values: Iterable[Value]) -> Failure:

@@ -14,7 +14,7 @@ from typing import NamedTuple, Protocol, cast
 from ...core import operations as ops
 from ...core.primitives import Operation, Value
 from ..chains import Graph
-from ..chances import Weighted, certain, mapped
+from ..chances import Weighted, certain, mapped, mixed, reduced
 from ..loops import Loops
 from ..sweeping import CannotSweep
 from .columns import Column, column_of
@@ -23,6 +23,8 @@ from .tables import Table
 
 State = tuple[Value, ...]
 Chances = Weighted[int]
+# A loop with so many ways still to list is left to the weigher, which takes longer to start but lists them faster.
+_MOST_WAYS = 10_000
 
 
 class Pass(NamedTuple):
@@ -30,6 +32,7 @@ class Pass(NamedTuple):
 
     Those numbered before `since` are all given, and some are from outside the loop and so are their own results.
     `checked` fails if the pass does. `unlimited` has the places of the values that may grow for ever.
+    It is made so many `times`, or else for as long as it `goes_on`.
     """
 
     given: list[Node]
@@ -39,6 +42,7 @@ class Pass(NamedTuple):
     since: float
     unlimited: set[int]
     sure_to_end: bool
+    times: int | None
 
     def read_by(self, value: Value) -> set[int]:
         """The places of what is given that a value rests on."""
@@ -128,7 +132,8 @@ class Looping(Chance):
         one_pass = self.repetition.one_pass
         passes = _Passes(solver, one_pass, self.carried, self.counts_passes, self.keeps_tally, sweeps)
         loops = Loops(solver.budget)
-        ends, mean = loops.run(passes, mapped(start, passes.number_of, solver.budget))
+        first = mapped(start, passes.number_of, solver.budget)
+        ends, mean = loops.run(passes, first) if one_pass.times is None else (passes.after(one_pass.times, first), None)
         if loops.endless:
             # That is a chance of the whole scenario, and not of one node.
             raise Untraceable
@@ -157,6 +162,8 @@ class _Passes:
         self.states: list[State] = []
         self._numbers: dict[State, int] = {}
         self._goes_on: dict[int, bool] = {}
+        self._graph: Graph = {}
+        self._ways = 0
         self._budget = solver.budget
         self._given = [one_pass.given[place] for place in carried]
         results = Node(ops.pack, tuple([one_pass.results[place] for place in carried]))
@@ -201,11 +208,23 @@ class _Passes:
         going_on = {number: weight for number, weight in weights.items() if self._goes_on[number]}
         return (ended, total), (going_on, total)
 
+    def after(self, times: int, chances: Chances) -> Chances:
+        for _ in range(times):
+            chances = reduced(self.after_one(chances), self._budget)
+        return chances
+
     def after_one(self, chances: Chances) -> Chances:
-        table = self._table(self._pass, chances, with_origins=False)
-        return mapped(table.odds_of(self._pass.root), self.number_of, self._budget)
+        weights, total = chances
+        if self.keeps_tally:
+            table = self._table(self._pass, chances, with_origins=False)
+            return mapped(table.odds_of(self._pass.root), self.number_of, self._budget)
+        if fresh := [state for state in weights if state not in self._graph]:
+            self.from_each(fresh)
+        return mixed([(weight, self._graph[state]) for state, weight in weights.items()], total, self._budget)
 
     def from_each(self, states: Collection[int]) -> Graph:
+        if self._graph and (len(self.states) - len(self._graph)) * self._ways / len(self._graph) > _MOST_WAYS:
+            raise Untraceable
         table = self._table(self._pass, (dict.fromkeys(states, 1), 1), with_origins=True)
         ends = table.columns[self._pass.root]
         self._budget.spend(len(table.weights) * (0.45 + ends.work) + 2 * len(states))
@@ -222,6 +241,8 @@ class _Passes:
             common = gcd(table.total, *leads_to.values())
             in_lowest_terms = {end: weight // common for end, weight in leads_to.items()} if common > 1 else leads_to
             graph[state] = in_lowest_terms, table.total // common
+            self._ways += len(leads_to)
+        self._graph |= graph
         return graph
 
     def counted(self, passes: int, chances: Chances) -> Chances:

@@ -22,6 +22,8 @@ from .solver import Solver
 
 Key = TypeVar("Key", bound=Hashable)
 _WORK_FOR_A_STATEMENT = 1.0
+_FEW_PASSES = 4
+_FEW_VALUES = 3
 
 
 class _State(NamedTuple):
@@ -154,7 +156,11 @@ class Tracer(FormulaTracer):
     # Loops
 
     def _each(self, each: p.Each) -> None:
-        entries = self.entries(self.value(each.items))
+        items = self.value(each.items)
+        if isinstance(items, range) and items[_FEW_PASSES:] and self._is_a_short_chain(each.body):
+            self._repetition(each.body, p.Const(True), times=items.stop)
+            return
+        entries = self.entries(items)
         if entries is None:
             raise Untraceable
         for is_there, item in entries:
@@ -164,6 +170,27 @@ class Tracer(FormulaTracer):
             self.variables[each.variable] = item
             self._branch(is_there, each.body, ())
 
+    def _is_a_short_chain(self, body: p.Block) -> bool:
+        """Whether passes will come round to the same few states. Tallies and like members are better kept apart."""
+        footprint = self.footprints.of_all(body)
+        if not footprint.rolls or len(footprint.writes) > _FEW_VALUES:
+            return False
+        if any(key in self._unlimited for _, key in footprint.writes):
+            return False
+        start, guard, checks, may_create = self._state(), self.guard, len(self.checks), self.may_create
+        self._go_on_from(start)
+        self.may_create = False
+        try:
+            self.block(body)
+            changed = [key for key in self._changed_since(start) if isinstance(key, tuple)]
+            return self.refused is start.refused and len(changed) <= _FEW_VALUES
+        except Untraceable:
+            return False
+        finally:
+            self._go_on_from(start)
+            self.guard, self.may_create = guard, may_create
+            del self.checks[checks:]
+
     def _while(self, loop: p.While) -> None:
         passes = 0
         while type(goes_on := self.value(loop.condition)) is not Node and goes_on and loop.sure_to_end:
@@ -172,11 +199,13 @@ class Tracer(FormulaTracer):
             passes += 1
             if self.refused is True:
                 return
-        count = self.graph.apply(ops.add, passes, self._repetition(loop)) if goes_on else passes
+        more = self._repetition(loop.body, loop.condition, loop.sure_to_end) if goes_on else 0
         if loop.counter:
-            self.variables[loop.counter] = count
+            self.variables[loop.counter] = self.graph.apply(ops.add, passes, more)
 
-    def _repetition(self, loop: p.While) -> Node:
+    def _repetition(
+        self, body: p.Block, condition: p.Expression, sure_to_end: bool = True, times: int | None = None
+    ) -> Node:
         """Gives its number of passes. One pass is traced, again and again until it is known all that it changes."""
         start, checks, may_create = self._state(), self.checks, self.may_create
         guard, self.guard, self.may_create = self.guard, (), False
@@ -190,10 +219,10 @@ class Tracer(FormulaTracer):
             before = self._state()
             self._go_on_from(before._replace(refused=False))
             self.checks = []
-            goes_on = self.value(loop.condition)
+            goes_on = self.value(condition)
             # The condition is also worked out where no pass follows it.
             self.checks, checks_of_test = [], self.checks
-            self.block(loop.body)
+            self.block(body)
             if self.refused is not False:
                 raise Untraceable
             changed = [key for key in self._changed_since(before) if key not in given]
@@ -209,7 +238,7 @@ class Tracer(FormulaTracer):
         outer = [node for node in cone(everything, since) if node.number < since and node not in inside]
         unlimited = {place for place, key in enumerate(carried) if isinstance(key, tuple) and key[2] in self._unlimited}
         one_pass = Pass(
-            [*given.values(), *outer], results + outer, goes_on, checked, since, unlimited, loop.sure_to_end
+            [*given.values(), *outer], results + outer, goes_on, checked, since, unlimited, sure_to_end, times
         )
         ends = Node(Repetition(one_pass), (*first, *outer), guard)
         self._go_on_from(start)
