@@ -57,6 +57,7 @@ def _code_version() -> tuple[Any, ...]:
         Path(grammar.__file__).parent,
         here,
         here.with_name("docgen"),
+        here / "odds" / "graph",
         *(each for each in here.iterdir() if each.is_dir()),
     ]
     files = (

@@ -3,6 +3,7 @@
 import random
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import click
@@ -13,6 +14,7 @@ from ...interpreter.service.odds import Comparison, DiceOdds, DrawOdds, Options,
 from . import completion
 from .client import run
 from .options import bonus_option, json_option, seed_option, split_settings
+from .progress import ProgressBar
 from .terminal import emit, say
 
 
@@ -29,6 +31,7 @@ from .terminal import emit, say
 )
 @click.option("--depth", type=click.IntRange(0, 1000), help="Further rolls allowed to each exploding die.")
 @click.option("--trials", type=click.IntRange(1, 10**9), help="Simulate so many times, in place of exact odds.")
+@click.option("--exact", is_flag=True, help="Never estimate, however long exact odds take.")
 @seed_option
 @bonus_option
 @click.option("-o", "--output", metavar="FILE", help="Write to a .csv or .svg file.")
@@ -39,6 +42,7 @@ def odds(
     vs: str | None,
     depth: int | None,
     trials: int | None,
+    exact: bool,
     seed: int | None,
     bonuses: list[tuple[int, str]],
     output: str | None,
@@ -60,11 +64,12 @@ def odds(
     # Both sides of a comparison are simulated from one seed.
     if seed is None:
         seed = random.randrange(10**6)
-    progress = _show_progress if sys.stderr.isatty() else None
-    options = Options(depth=depth, trials=trials, seed=seed, progress=progress)
-    comparison = run(_request(words, vs, bonuses, options))
-    if progress and not all(result.exact for result in comparison.results):
-        _clear_progress()
+    options = Options(depth=depth, trials=trials, exact=exact, seed=seed)
+    with ProgressBar() as bar:
+        if sys.stderr.isatty():
+            options["weighing"] = partial(bar.show, "Weighing")
+            options["progress"] = partial(bar.show, "Simulating")
+        comparison = run(_request(words, vs, bonuses, options))
     _present(comparison, output, as_csv, as_json)
 
 
@@ -111,11 +116,3 @@ def _file_text(comparison: Comparison, name: str) -> str:
         return run(DrawOdds(comparison, "svg"))
     # Without the mark, Excel does not read it as UTF-8.
     return "\ufeff" + run(DrawOdds(comparison, "csv"))
-
-
-def _show_progress(part: float) -> None:
-    click.echo(f"\rSimulating: {min(part, 1):4.0%}", err=True, nl=False)
-
-
-def _clear_progress() -> None:
-    click.echo("\r" + " " * 20 + "\r", err=True, nl=False)

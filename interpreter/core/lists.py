@@ -84,7 +84,7 @@ def _drawn(items: Items, places: tuple[int, ...]) -> Items:
 @operation(scans=True)
 def drawn_from_bag(bag: Bag, _count: int, places: tuple[int, ...]) -> Bag:
     """They stay in the order of the bag, so the odds need only their count, and not every order of drawing."""
-    drawn = sorted(_drawn.function(range(len(bag)), places))
+    drawn: list[int] = sorted(_drawn.function(range(len(bag)), places))
     return Bag(bag[place] for place in drawn)
 
 

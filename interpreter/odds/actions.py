@@ -18,7 +18,7 @@ from ..runtime import World, values
 from ..runtime.running import Piece, with_room
 from ..runtime.world import Refusal, TooLong
 from .answering import NEGLIGIBLE_FOR_EACH_ROLL, answer
-from .budget import STEP, WORK_FOR_A_PRIMITIVE, Budget, Options, TooLarge, allowance_for
+from .budget import STEP, WORK_FOR_A_PRIMITIVE, Budget, Options, allowance_for
 from .chances import certain, mapped
 from .endings import WORK_FOR_A_CHANGE, Ending, Endings, ending_of
 from .graph.solver import Solver
@@ -101,7 +101,7 @@ class _Question:
         try:
             measures = self.endings.measures(endings, total, 0, steps)
         except TooLong:
-            raise TooLarge from None
+            budget.run_out()
         finally:
             budget.spend(STEP * (steps - max(0, self._world.steps_left)))
         return Odds(self._title, measures, cut_off=self._pools.cut_off)

@@ -5,7 +5,7 @@ A unit of work is about a microsecond on an ordinary computer.
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
-from typing import TypedDict, TypeVar
+from typing import NoReturn, TypedDict, TypeVar
 
 from ...grammar import RetinueError, error
 
@@ -21,6 +21,7 @@ _SIMULATION_FOR_ALL = 4_000_000
 _EXACT_AT_LEAST = 1_500
 _MOST_OVERDRAWN = 600_000
 _MOST_SET_ASIDE = 0.85
+_WORK_BETWEEN_REPORTS = 50_000
 _MOST_BYTES = 400_000_000
 
 Side = TypeVar("Side")
@@ -37,22 +38,42 @@ class TooMuchWork(RetinueError):
 
 
 class Budget:
-    """For the exact answer to one question."""
+    """For the exact answer to one question. It `has_run_out` if more work might have found that."""
 
-    def __init__(self, work: float) -> None:
+    def __init__(self, work: float, whole: "Budget | None" = None) -> None:
         self.left = work
+        self.has_run_out = False
+        self._whole = whole or self
         self._bytes_kept = 0.0
+        # It stops to tell its progress when it has so little left.
+        self._next_stop = 0.0
+        self._tell: Callable[[float], None] | None = None
+
+    def tell_progress(self, tell: Callable[[float], None]) -> None:
+        """`tell` is given the work that is left, every so often."""
+        self._tell = tell
+        self._next_stop = max(0, self.left - _WORK_BETWEEN_REPORTS)
 
     def spend(self, work: float) -> None:
         """Where it can be, work is counted before it is done. What is too much is then refused at once."""
-        if work > self.left:
-            raise TooLarge
+        if self.left - work < self._next_stop:
+            if work > self.left:
+                self.run_out()
+            if self._tell:
+                self._tell(self.left)
+                self._next_stop = max(0, self.left - work - _WORK_BETWEEN_REPORTS)
         self.left -= work
+
+    def run_out(self) -> NoReturn:
+        self.has_run_out = self._whole.has_run_out = True
+        raise TooLarge
 
     @contextmanager
     def part(self, work: float) -> Generator["Budget"]:
         """Lends some of what is left, and takes back what was not used."""
-        lent = Budget(work)
+        lent = Budget(work, self)
+        if tell := self._tell:
+            lent.tell_progress(lambda left: tell(self.left - work + left))
         try:
             yield lent
         finally:
@@ -101,14 +122,17 @@ class Allowance:
 
 class Options(TypedDict, total=False):
     """`depth`: further rolls allowed to an exploding die. `trials`: simulate so many times, and do not try for exact
-    odds. `seed`: makes a simulation repeat. `seconds`: about how long to try for exact odds, which is counted as work.
-    `progress`: told how far a simulation has got, from 0 to 1. `allowance`: work shared with other questions.
+    odds. `exact`: never simulate, however long exact odds take. `seed`: makes a simulation repeat. `seconds`: about how
+    long to try for exact odds, which is counted as work. `weighing` and `progress`: told how far exact odds and a
+    simulation have got, from 0 to 1. `allowance`: work shared with other questions.
     """
 
     depth: int | None
     trials: int | None
+    exact: bool
     seed: int | None
     seconds: float | None
+    weighing: Progress | None
     progress: Progress | None
     allowance: Allowance | None
 
@@ -117,6 +141,8 @@ def allowance_for(options: Options) -> Allowance:
     depth, trials = options.get("depth"), options.get("trials")
     if (depth is not None and not 0 <= depth <= 1000) or (trials is not None and trials < 1):
         raise error("The depth must be from 0 to 1,000, and there must be at least one trial.")
+    if trials and options.get("exact"):
+        raise error("Odds cannot be both exact and from trials.")
     if shared := options.get("allowance"):
         return shared
     allowance = Allowance()
@@ -137,6 +163,8 @@ def side_by_side(sides: Sequence[Side], ask: Callable[[Side, Options], Found], o
 def work_for_one(options: Options, allowance: Allowance) -> float:
     seconds = options.get("seconds")
     wanted = seconds * WORK_IN_A_SECOND if seconds else _EXACT_FOR_ONE
+    if options.get("exact"):
+        return wanted
     if allowance.exact < -_MOST_OVERDRAWN:
         return 0
     return min(wanted, max(allowance.exact, _EXACT_AT_LEAST))

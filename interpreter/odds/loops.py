@@ -92,6 +92,7 @@ class Loops:
                 fresh += unseen
                 budget.keep(len(leads_to) * (130 + out_of.bit_length() / 7))
             if budget.left < reserve:
+                budget.has_run_out = True
                 return None
         return graph
 

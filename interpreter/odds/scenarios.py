@@ -1,5 +1,6 @@
 """The odds of a scenario, for one set of the values that it varies."""
 
+import math
 from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
@@ -19,6 +20,7 @@ from ..runtime.running import Bindings, Piece, piece_of, with_room
 from .answering import answer
 from .budget import STEP, Allowance, Budget, Options, TooLarge
 from .chances import certain, mapped
+from .graph.likeness import Likenesses
 from .graph.solver import Solver
 from .graph.tracing import Tracer
 from .packing import PackedWorld
@@ -54,7 +56,8 @@ class Scenario:
         self._measures = [step for step in script.steps if isinstance(step, m.Let) and step.use == "measured"]
         self._planner = Planner()
         self._parts: list[_Part] | None = None
-        self._may_trace = True
+        self._likenesses = Likenesses()
+        self._too_little_to_trace = 0.0
         self._work_to_trace = 0.0
         self._has_raced = False
 
@@ -134,21 +137,21 @@ class Scenario:
                 self._plan(part)
                 before = part.left
                 odds = self._carried(dict(bindings), pools, part)
-                self._may_trace = work_to_trace < before - part.left
+                if before - part.left < work_to_trace:
+                    self._too_little_to_trace = math.inf
                 return odds
-        if self._may_trace:
-            before = budget.left
+        if (work := budget.left / 2) > self._too_little_to_trace:
             # Carrying states can do whatever play can, and blames an error on the right step.
-            with suppress(TooLarge, RetinueError, RecursionError), budget.part(budget.left / 2) as part:
+            with budget.part(work) as part, suppress(TooLarge, RetinueError, RecursionError):
                 odds = self._traced(dict(bindings), pools, part)
-                self._work_to_trace = before / 2 - part.left
+                self._work_to_trace = work - part.left
                 return odds
-            self._may_trace = False
+            self._too_little_to_trace = work if part.has_run_out else math.inf
         return self._carried(bindings, pools, budget)
 
     def _traced(self, bindings: Bindings, pools: PoolOdds, budget: Budget) -> Odds:
         pools.forget_cut_off()
-        solver = Solver(pools, budget)
+        solver = Solver(pools, budget, self._likenesses)
         tracer = Tracer(World(self._rules), solver, self._planner.footprints, bindings, self._unlimited)
         tracer.may_create = True
         tracer.block(self._statements)
@@ -170,7 +173,7 @@ class Scenario:
         pools.forget_cut_off()
         for part in self._plan(budget):
             world = PackedWorld(start, part.changing, bindings)
-            weigher = Weigher(world, self._planner, Solver(pools, budget), part.tallies)
+            weigher = Weigher(world, self._planner, Solver(pools, budget, self._likenesses), part.tallies)
             ends = in_words(world, partial(weigher.block, part.stages, certain(0)))
             endless = max(endless, weigher.endless)
             for step in part.measures:

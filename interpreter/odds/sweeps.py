@@ -41,7 +41,8 @@ def scenario_odds(
 
     allowance = allowance_for(options)
     variants = prod(len(choices) for entry, choices in axes.items() if entry.constant)
-    if variants > 1 and not allowance.set_aside(variants * _work_for_a_variant(ruleset, script, axes)):
+    is_limited = variants > 1 and not options.get("exact")
+    if is_limited and not allowance.set_aside(variants * _work_for_a_variant(ruleset, script, axes)):
         message = f"The rules are read afresh for each fixed value, and {variants} times is too much work."
         raise error(message, None, "Ask about fewer values at a time.")
     pools = PoolOdds(options.get("depth"), NEGLIGIBLE_FOR_EACH_ROLL)
@@ -54,8 +55,11 @@ def scenario_odds(
         if replacements not in scenarios:
             scenarios[replacements] = Scenario(*_scenario_in(_replaced(rules, replacements), name), tuple(given))
         own = options.copy()
-        if progress := options.get("progress"):
-            own["progress"] = _part_of(progress, number, count)
+        for stage in ("weighing", "progress"):
+            if progress := options.get(stage):
+                own[stage] = _part_of(progress, number, count)
+        if weighing := options.get("weighing"):
+            weighing(number / count)
         odds = scenarios[replacements].odds(given, pools, own, allowance, sharers=count - number)
         cells[tuple(chosen[entry] for entry in swept)] = odds
     if not swept:

@@ -10,6 +10,7 @@ that it costs a lookup and an addition for each way that it can go.
 What is refused drops out, so the chances that come out of a block may add up to less than went in.
 """
 
+import math
 from collections.abc import Callable, Collection, Iterable, Sized
 from fractions import Fraction
 from functools import partial
@@ -42,6 +43,8 @@ _PRIMITIVES_IN_A_UNIT = 25
 _ITEMS_IN_A_UNIT = 50
 # So many ways are taken between counts of the work.
 _BATCH = 20_000
+# If one pass of a loop leads from one state to very many, each of those leads to as many again, and it is hopeless.
+_WORK_FOR_EACH_OF_MANY = 150
 
 
 class _Known:
@@ -79,6 +82,7 @@ class Weigher:
         self.world = world
         self.budget = solver.budget
         self.forgiving = False
+        self.most_states = math.inf
         self.loops = Loops(solver.budget)
         self.mean_passes: dict[p.Variable, Fraction] = {}
         self._planner = planner
@@ -187,7 +191,10 @@ class Weigher:
         bits, more_bits = total.bit_length(), max(parts).bit_length()
         self.budget.spend(taken * (0.2 + (self.world.width + bits) / 5000 + multiplying(bits, more_bits)))
         if taken > _BATCH // 10:
-            self.budget.hold(sum(map(len, parts.values())) * (130 + (self.world.width + bits + more_bits) / 7))
+            states = sum(map(len, parts.values()))
+            self.budget.hold(states * (130 + (self.world.width + bits + more_bits) / 7))
+            if states > self.most_states:
+                self.budget.run_out()
 
     # Remembering
 
@@ -230,6 +237,8 @@ class Weigher:
             if world.steps_left >= 0:
                 raise
             self.budget.spend(min(self.budget.left, steps * self._step_work()))
+            if steps < limits.STEPS:
+                self.budget.run_out()
             raise TooLarge from None
         self.budget.spend((steps - world.steps_left) * self._step_work())
         return found
@@ -349,6 +358,7 @@ class _Passes:
         self.keeps_tally = keeps_tally
         self._weigher = weigher
         self._loop = loop
+        self._most_states = weigher.budget.left / _WORK_FOR_EACH_OF_MANY
 
     def split(self, chances: Chances) -> tuple[Chances, Chances]:
         sides = self._weigher.sort(self._loop.test, chances)
@@ -364,7 +374,11 @@ class _Passes:
         """A loop inside it that never ends leads to ENDLESS."""
         loops = self._weigher.loops
         outside, loops.endless = loops.endless, _NEVER
-        ends = self.after_one(certain(state))
+        most_states, self._weigher.most_states = self._weigher.most_states, self._most_states
+        try:
+            ends = self.after_one(certain(state))
+        finally:
+            self._weigher.most_states = most_states
         stuck, loops.endless = loops.endless, outside
         if not stuck:
             return ends

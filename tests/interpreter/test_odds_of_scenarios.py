@@ -69,9 +69,13 @@ WORDS = {
     "number": [
         *("(<read>)", "(<read>)", "(<read>)", "<who>'s HP", "<who>'s Score", "<who>'s Rank", "2", "d2"),
         *("(<number> - <number>)", "(<number> + <number>)", "(<number> maximum <number>)", "(<number> * 2)"),
-        *("(<number> if <test> otherwise <number>)", "(4 / (<who>'s HP + 1) rounded down)", "(2 / <who>'s HP rounded up)"),
+        *(
+            "(<number> if <test> otherwise <number>)",
+            "(4 / (<who>'s HP + 1) rounded down)",
+            "(2 / <who>'s HP rounded up)",
+        ),
         *("(number of every Hero whose HP is below 3)", "(total Score among every Hero whose HP is above 1)"),
-        *("(highest HP among every Hero)", "(number of Low in Deck)", "(total Hit among <few> rolls on Sign)"),
+        *("(highest HP among every Hero)", "(number of Low in Deck)", "(total Hit among (<few> rolls on Sign))"),
         "(random among every Hero)'s HP",
     ],
     "test": ["<number> is above <number>", "<who> has Dazed", "(every Hero whose HP is 3) is empty", "d2 is 1"],

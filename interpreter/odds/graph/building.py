@@ -62,6 +62,8 @@ class Graph:
         node = self._nodes.get(key)
         if node is None:
             self._budget.spend(_WORK_FOR_A_NODE + len(arguments) ** 2 / 100)
+            if not len(self._nodes) % 1000:
+                self._budget.hold(len(self._nodes) * 400)
             node = self._nodes[key] = Node(operation, arguments)
         return node
 

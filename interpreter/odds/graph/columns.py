@@ -58,7 +58,11 @@ def column_of(values: list[Value]) -> Column:
     if sorts <= _SMALL:
         return Column(values)
     if sorts.isdisjoint(_LONG):
-        return Column(values, max(work_for(next(each for each in values if type(each) is sort)) for sort in sorts), Failure in sorts)
+        return Column(
+            values,
+            max(work_for(next(each for each in values if type(each) is sort)) for sort in sorts),
+            Failure in sorts,
+        )
     return Column(values, max(map(work_for, values)), Failure in sorts)
 
 

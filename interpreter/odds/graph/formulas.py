@@ -47,6 +47,7 @@ class FormulaTracer:
         # While an Inspect is being traced: the pools that were rolled for it, each with its guard.
         self._rolled: list[tuple[Value, Guard]] | None = None
         self._each_die = False
+        self._rolls = 0
         self._calling: list[p.Function] = []
         # What is put off may read only what is certain.
         self._is_put_off = False
@@ -308,6 +309,8 @@ class FormulaTracer:
 
     def _roll(self, pool: Value) -> Value:
         self._spend(4)
+        self._rolls += 1
+        self.solver.budget.hold(self._rolls * 300)
         node = Node(HANDFUL if self._each_die else TOTAL, (pool,), self.guard)
         if self._rolled is not None:
             self._rolled.append((node if self._each_die else self.graph.node(only_total, node), self.guard))

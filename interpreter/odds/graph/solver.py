@@ -18,6 +18,7 @@ from ..chances import Weighted, certain, mixed, reduced
 from ..pools import PoolOdds
 from ..sweeping import CannotSweep
 from .columns import Column
+from .likeness import Likenesses, shape_of
 from .loops import Looping, Repetition, specialise_loops
 from .nodes import (
     CHOOSE,
@@ -45,7 +46,8 @@ _SIGNS = {ops.add: (1, 1), ops.subtract: (1, -1)}
 class Solver:
     """`sound` has the nodes that have been seen never to fail, and `mean_passes` the mean length of each loop."""
 
-    def __init__(self, pools: PoolOdds, budget: Budget) -> None:
+    def __init__(self, pools: PoolOdds, budget: Budget, likenesses: Likenesses | None = None) -> None:
+        self.likenesses = likenesses or Likenesses()
         self.pools = pools
         self.budget = budget
         self.known: dict[Hashable, Value] = {}
@@ -149,17 +151,27 @@ class Question:
         return sorted(found, key=lambda each: each.number)
 
     def _independent_odds(self, node: Node) -> Odds:
-        region = self._region(node)
+        region = self._region(node) if node.operands else [node]
+        likenesses = self._solver.likenesses
+        shape = shape_of(region, self.known) if node.operands else None
+        odds = likenesses.find(shape)
+        if odds is None:
+            odds = self._new_odds(node, region)
+            if not self.has_failed:
+                likenesses.keep(shape, odds, region, self.known)
+        if node.operands and node.users:
+            _inherit_guard(node, region, self.known)
+        return odds
+
+    def _new_odds(self, node: Node, region: list[Node]) -> Odds:
         odds = self._quick_odds(node) if len(region) == 1 else None
         if odds is None:
             table = Table({}, [1], 1, self._solver.budget)
             self._eliminate(region, table)
             odds = table.odds_of(node)
         self.has_failed |= Failure in map(type, odds[0])
-        if len(region) > 1 or node.operands:
-            _inherit_guard(node, region, self.known)
-        # Chances in lowest terms keep a long chain's numbers short.
-        return reduced(odds, self._solver.budget) if node.users and len(odds[0]) < 50 else odds
+        # Chances in lowest terms keep the numbers of a long chain short.
+        return reduced(odds, self._solver.budget) if node.operands and node.users and len(odds[0]) < 50 else odds
 
     def _quick_odds(self, node: Node) -> Odds | None:
         """For a node whose operands are all independent."""
@@ -200,13 +212,12 @@ def _can_be_key(value: object) -> bool:
     return isinstance(value, Hashable)
 
 
-def _worked_out(node: Node) -> Failure:
-    """For a node with no dice in it, which is there only because it fails."""
+def _worked_out(node: Node) -> Value:
+    """For a node with no dice in it, which is most likely there because it fails."""
     try:
-        node.operation.function(*node.arguments)
+        return node.operation.function(*node.arguments)
     except MISHAPS as mishap:
         return Failure(mishap)
-    raise Untraceable
 
 
 def _inherit_guard(node: Node, region: list[Node], known: Mapping[Node, Odds]) -> None:

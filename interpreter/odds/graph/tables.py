@@ -189,9 +189,7 @@ class Elimination:
         table, budget = self._table, self._solver.budget
         signed = list(zip(total.signs, node.arguments, strict=True))
         budget.spend(len(signed) / 8)
-        so_far = table.columns.get(node)
-        if so_far is None:
-            so_far = sum([sign * each for sign, each in signed if type(each) is not Node])
+        so_far: Value = table.columns.get(node) or sum([sign * each for sign, each in signed if type(each) is not Node])
         for sign, each in signed:
             if each is term:
                 operation = ops.add if sign > 0 else ops.subtract
