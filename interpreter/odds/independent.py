@@ -44,7 +44,7 @@ def signed_sum(terms: Iterable[tuple[int, Weighted[Value]]], budget: Budget) -> 
 
 
 def added(dice: list[tuple[Weighted[int], int]], budget: Budget, constant: int = 0) -> Weighted[int]:
-    """The sum of so many of each die. They are counted up from their least values, in the largest step that fits all."""
+    """The sum of so many of each die. They are counted from their least values, in the largest step that fits all."""
     if len(dice) == 1 and dice[0][1] == 1:
         weights, total = dice[0][0]
         return {value + constant: weight for value, weight in weights.items()}, total

@@ -6,9 +6,10 @@ A loop that counts something has no end of states, so it is followed pass by pas
 
 from collections.abc import Collection
 from fractions import Fraction
+from math import lcm
 from typing import Protocol
 
-from .budget import Budget, dividing
+from .budget import Budget, dividing, multiplying
 from .chains import ENDLESS, Graph, solve
 from .chances import Weighted, chance_of_any, joined, reduced
 from .results import NEGLIGIBLE
@@ -16,8 +17,9 @@ from .results import NEGLIGIBLE
 Chances = Weighted[int]
 # Listing states gives up when it has used this part of the budget, which leaves the rest for following passes.
 _PART_FOR_LISTING = 0.6
-# So many states are put through a pass at a time.
-_BATCH = 200
+# So many states are put through a pass at a time: few at first, so that little is lost if they prove too many.
+_SMALLEST_BATCH = 16
+_LARGEST_BATCH = 200
 
 
 class Passes(Protocol):
@@ -53,7 +55,7 @@ class Loops:
     def run(self, loop: Passes, chances: Chances) -> tuple[Chances, Fraction | None]:
         """The states that it ends in; and if it is counted, the exact mean of its passes if that is known."""
         if loop.sure_to_end:
-            return self._follow(loop, chances, Fraction(0), Fraction(0)), None
+            return self._follow(loop, chances, Fraction(0)), None
         self._depth += 1
         result = self._solve_or_follow(loop, chances)
         self._depth -= 1
@@ -65,13 +67,13 @@ class Loops:
         negligible = chance_of_any(chances) * NEGLIGIBLE / (4 if self._depth == 1 else 100)
         graph = None if loop.keeps_tally else self._graph(loop, chances)
         if graph is None:
-            return self._follow(loop, chances, Fraction(0), negligible), None
+            return self._follow(loop, chances, negligible), None
         (weights, total), passes = solve(chances, graph, budget)
         budget.spend(dividing(total.bit_length()))
         endless = Fraction(weights.pop(ENDLESS, 0), total)
-        if loop.is_counted:
-            return self._follow(loop, chances, endless, negligible), passes
         self.endless += endless
+        if loop.is_counted:
+            return self._count_passes(loop, chances, graph, endless + negligible), passes
         return reduced((weights, total), budget), None
 
     def _graph(self, loop: Passes, chances: Chances) -> Graph | None:
@@ -82,8 +84,9 @@ class Loops:
         fresh = list(chances[0])
         seen = {*fresh, ENDLESS}
         while fresh:
-            _, (going_on, _) = loop.split((dict.fromkeys(fresh[:_BATCH], 1), 1))
-            del fresh[:_BATCH]
+            batch = min(_LARGEST_BATCH, max(_SMALLEST_BATCH, len(graph)))
+            _, (going_on, _) = loop.split((dict.fromkeys(fresh[:batch], 1), 1))
+            del fresh[:batch]
             more = loop.from_each(going_on) if going_on else {}
             graph |= more
             for leads_to, out_of in more.values():
@@ -96,10 +99,31 @@ class Loops:
                 return None
         return graph
 
-    def _follow(self, loop: Passes, chances: Chances, endless: Fraction, negligible: Fraction) -> Chances:
-        """Pass after pass, until what might yet end is negligible. `endless` is the chance that it never does."""
+    def _count_passes(self, loop: Passes, chances: Chances, graph: Graph, left_over: Fraction) -> Chances:
+        """Follows the graph until no more than so much is left over."""
         budget = self._budget
-        expected = self.endless + endless
+        steps = _Steps(graph, budget)
+        weights, total = chances
+        ends: list[dict[int, int]] = []
+        while True:
+            ended = {state: weight for state, weight in weights.items() if state not in graph and state != ENDLESS}
+            ends.append(loop.counted(len(ends), (ended, total))[0])
+            budget.keep(len(ended) * (130 + total.bit_length() / 7))
+            if (sum(weights.values()) - sum(ended.values())) * left_over.denominator <= left_over.numerator * total:
+                break
+            going_on = {state: weight for state, weight in weights.items() if state not in ended}
+            weights, total = steps.after_one((going_on, total))
+        counted: dict[int, int] = {}
+        scale = 1
+        for ended in reversed(ends):
+            budget.spend(1 + len(ended) * (0.2 + multiplying(total.bit_length() / 2, total.bit_length() / 2)))
+            counted |= {state: weight * scale for state, weight in ended.items()}
+            scale *= steps.total
+        return counted, total
+
+    def _follow(self, loop: Passes, chances: Chances, negligible: Fraction) -> Chances:
+        """Pass after pass, until what might yet end is negligible."""
+        budget = self._budget
         results: list[Chances] = []
         passes = 0
         while True:
@@ -107,10 +131,31 @@ class Loops:
             if ended[0]:
                 results.append(loop.counted(passes, ended) if loop.is_counted else ended)
                 budget.keep(len(ended[0]) * (130 + ended[1].bit_length() / 7))
-            budget.spend(10 + 3 * dividing(chances[1].bit_length()))
-            still_endless = max(Fraction(0), expected - self.endless)
-            if chance_of_any(chances) - still_endless <= negligible:
-                self.endless += still_endless
+            budget.spend(10 + chances[1].bit_length() / 500)
+            if sum(chances[0].values()) * negligible.denominator <= negligible.numerator * chances[1]:
                 return joined(results, budget)
             chances = reduced(loop.after_one(chances), budget)
             passes += 1
+
+
+class _Steps:
+    """Takes chances along a graph, a pass at a time. Its ways are put over one `total`, so no factors need be found."""
+
+    def __init__(self, graph: Graph, budget: Budget) -> None:
+        budget.spend(sum(len(leads_to) / 4 + dividing(out_of.bit_length()) for leads_to, out_of in graph.values()))
+        self.total = lcm(*[out_of for _, out_of in graph.values()])
+        self._ways = {ENDLESS: [(ENDLESS, self.total)]}
+        for state, (leads_to, out_of) in graph.items():
+            scale = self.total // out_of
+            self._ways[state] = [(following, share * scale) for following, share in leads_to.items()]
+        self._budget = budget
+
+    def after_one(self, chances: Chances) -> Chances:
+        weights, total = chances
+        ways = sum([len(self._ways[state]) for state in weights])
+        self._budget.spend(4 + ways * (0.2 + multiplying(total.bit_length(), self.total.bit_length())))
+        following_weights: dict[int, int] = {}
+        for state, weight in weights.items():
+            for following, share in self._ways[state]:
+                following_weights[following] = following_weights.get(following, 0) + weight * share
+        return following_weights, total * self.total

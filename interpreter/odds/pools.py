@@ -92,8 +92,8 @@ class PoolOdds:
     def classes_of_dice(self, pool: Pool, budget: Budget) -> tuple[list[dict[int, int]], Weighted[tuple[int, ...]]]:
         """A pool that grows, as classes of like dice: the faces of each class, and how many dice there may be of each.
 
-        The classes are the first dice and the later ones, that show a face which explodes and that do not. The weight of
-        some sizes has yet to be multiplied by that of each die's face.
+        The classes are the first dice and the later ones, that show a face which explodes and that do not. The weight
+        of some sizes has yet to be multiplied by that of each die's face.
         """
         depth, pool = self._depth_of(pool, budget), _simplified(pool)
         (first, total), later, explodes_on = _first_face(pool), _ways_to_show(pool.faces), pool.explodes_on

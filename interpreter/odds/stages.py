@@ -208,7 +208,7 @@ class Planner:
         return groups
 
     def _while_pools_are_read(self, block: p.Block) -> int:
-        """How many statements there are up to the last that reads a pool which the first rolls, or any rolled meanwhile."""
+        """How many statements it takes to finish with a pool that the first rolls, and any rolled meanwhile."""
         pools: set[p.Variable] = set()
         length = 0
         for place, statement in enumerate(block):

@@ -384,7 +384,7 @@ def test_too_large_a_question_is_estimated_and_says_so():
     text = (
         'kind Man:\n  Score: number = 0\nscenario "x":\n  given Men are 9 Men\n'
         "  for each One in Men: set One's Score to d10\n"
-        "  measure Best is (first among Men sorted by Score highest first)'s Score\n"
+        "  measure Best is total Score among (first 1 among Men sorted by Score highest first)\n"
     )
     odds = scenario_odds(rules(text), "x", seconds=0.2, seed=5)
     low, high = odds.measures["Best"].interval(odds.measures["Best"].weights[10])

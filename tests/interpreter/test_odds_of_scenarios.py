@@ -1,4 +1,4 @@
-"""Random scenarios that share dice between members, pools and loops, against playing every way that the dice can fall."""
+"""Random scenarios that share dice between members, pools and loops, against play with every run of faces."""
 
 import os
 from collections import Counter

@@ -289,7 +289,7 @@ class FormulaTracer:
             tracer = FormulaTracer(self.world, self.solver, self.footprints, dict(zip(parameters, values, strict=True)))
             tracer.cells, tracer.memo, tracer._calling, tracer._is_put_off = cells, memo, calling, True
             found = tracer.odds(tracer.value(traced))
-            solver.budget.spend(10)
+            solver.budget.spend(40)
             solver.budget.keep(400 + len(found[0]) * (100 + found[1].bit_length() / 8))
             return found
 

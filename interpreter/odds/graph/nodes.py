@@ -54,7 +54,8 @@ class Failure:
     __slots__ = ("error",)
 
     def __init__(self, error: Exception) -> None:
-        self.error = error
+        # Its frames could hold on to whole tables.
+        self.error = error.with_traceback(None)
 
 
 class Solving(Protocol):
@@ -135,7 +136,7 @@ def copied(nodes: Iterable[Node], since: float = 0) -> dict[Node, Node]:
             copies[node] = Node(GIVEN, ())
             continue
         arguments = tuple([copies[each] if type(each) is Node else each for each in node.arguments])
-        guard = tuple([(copies[each], holds) for each, holds in node.guard if each in copies]) if node.guard else ()
+        guard = tuple([(copies.get(each, each), holds) for each, holds in node.guard]) if node.guard else ()
         copies[node] = Node(node.operation, arguments, guard)
     return copies
 

@@ -120,7 +120,7 @@ def _is_among(value: Value, nodes: Container[Node]) -> bool:
 
 
 def _comparisons(readers: list[Node]) -> dict[Node, None]:
-    """Those between dice that are only ever compared with one another. For just one, it is quicker to keep them apart."""
+    """Those of dice that are only ever compared with one another. For just one, it is quicker to keep them apart."""
     dice = {each for each in readers if each.operation is pools.die_at and each.arguments[1] == "highest"}
     while True:
         found = {user: None for die in readers if die in dice for user in die.users if _compares(user, dice)}
@@ -172,7 +172,7 @@ def _sweep(group: _Group, parameters: list[Node], dice: dict[Node, Weighted[Valu
 
 
 def _with_terms_gathered(readers: list[Node]) -> dict[Node, Signed]:
-    """Readers that are only terms of one sum, as in "successes less ones", are read as one. The first stands for all."""
+    """Readers that are only terms of one sum, as in "successes less ones", are read as one, by the first."""
     readings: dict[Node, Signed] = {}
     firsts: dict[Node, tuple[int, Node]] = {}
     for reader in readers:

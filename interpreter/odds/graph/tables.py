@@ -10,7 +10,6 @@ from collections.abc import Hashable, Iterable, Mapping
 from itertools import chain, repeat
 from math import lcm
 
-from ....grammar import RetinueError
 from ...core import operations as ops
 from ...core.primitives import Value
 from ..budget import Budget, multiplying
@@ -20,6 +19,7 @@ from .nodes import MISHAPS, Chance, Failure, Guard, Node, SignedSum, Solving
 
 # Merging is worth its cost between two joins if the table has this many rows.
 _MANY_ROWS = 200
+_WORK_FOR_A_MISHAP = 20
 
 
 class Table:
@@ -102,11 +102,11 @@ def odds_with(solver: Solving, node: Node, values: Iterable[Value]) -> Weighted[
         return node.operation.function(
             solver, *[known[each] if type(each) is Node else each for each in node.arguments]
         )
-    except RetinueError as mistake:
-        return certain(Failure(mistake))
     except MISHAPS as mishap:
-        if not known:
+        if not node.guard:
+            # Play is sure to come to this.
             raise
+        solver.budget.spend(_WORK_FOR_A_MISHAP)
         return certain(Failure(mishap))
 
 

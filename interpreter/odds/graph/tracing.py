@@ -33,7 +33,7 @@ class _State(NamedTuple):
 
 
 class Tracer(FormulaTracer):
-    """`refused` is whether the `try` that is being traced has been. `unlimited` has the keys of counts with no limit."""
+    """`refused` is whether the `try` that is being traced has been. `unlimited` has the keys of open-ended counts."""
 
     def __init__(
         self, world: World, solver: Solver, footprints: Footprints, variables: Bindings, unlimited: Collection[str] = ()
