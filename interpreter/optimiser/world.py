@@ -17,7 +17,7 @@ from ..runtime import World
 Cell = tuple[p.Store, str]
 # Compiled trials count their work in ticks, each of which is about one primitive. Branches that are not
 # taken and loops that stop early are counted too, which is why a step has so many.
-TICKS_IN_A_STEP = 240
+TICKS_IN_A_STEP = 320
 _OF_MEMBERS = ("values", "effects", "waits", "busy")
 # Any more go in a dictionary, which is a little slower.
 _QUICK_ATTRIBUTES = [f"a{number}" for number in range(64)]
