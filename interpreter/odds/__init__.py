@@ -1,7 +1,8 @@
 """Exact odds, from the same core that plays the game; and estimates where exact odds are too large.
 
-weigher.py carries every state that a game can be in through the core's statements, and expressions.py weighs the dice
-of one expression. A scenario is first cut down to what its measures rest on, by relevance.py and pruning.py.
+graph/ weighs dice, and whatever else can be traced as a graph of what depends on what. For the rest, weigher.py carries
+every state that a game can be in through the core's statements. A scenario is first cut down for it to what its
+measures rest on, by relevance.py and pruning.py.
 """
 
 from typing import TYPE_CHECKING

@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-NAMES = ["dice", "rolling", "scenarios", "fights", "playing", "printing", "pages", "growth"]
+NAMES = ["dice", "mechanics", "rolling", "scenarios", "fights", "playing", "printing", "pages", "growth"]
 sys.path += [str(HERE.parent), str(HERE.parent / "frontends")]
 
 for name in sys.argv[1:] or NAMES:

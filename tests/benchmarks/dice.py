@@ -132,7 +132,7 @@ def compare(case, goal, at_least=0.0, runs=3):
 def main():
     for case in LARGE:
         compare(case, 10, runs=11)
-    imports = "import hashlib; from retinue.interpreter import dice_odds, scenario_odds, variants"
+    imports = "import hashlib; from retinue.interpreter import dice_odds, scenario_odds, analysing"
     work = f"odds = scenario_odds({str(CASES / 'duel.rules')!r}, 'To the death')"
     ours = cold(imports, work, "str(odds.measures['Red Wins'].chance(True))")
     (seconds, answer), (theirs, expected) = in_turns(ours, cold(DYCE, REWORKED_DUEL, "str(answer)"), runs=7)

@@ -467,3 +467,36 @@ def test_a_sweep_of_a_fixed_value_does_not_try_the_presets_again():
     )
     sweep = scenario_odds(loaded, "Plain", {"Most": [2, 3]})
     assert [odds.measures["Room"].mean for odds in sweep.cells.values()] == [1, 2]
+
+
+def test_exact_odds_are_never_estimated():
+    text = 'scenario "x":\n  A is d400\n  B is d400\n  measure Wins is A * B is above A + B'
+    source, seen = rules(text), []
+    assert not scenario_odds(source, "x", seconds=0.02).exact
+    odds = scenario_odds(source, "x", seconds=0.02, exact=True, weighing=seen.append)
+    wins = sum(a * b > a + b for a in range(1, 401) for b in range(1, 401))
+    assert (odds.exact, odds.measures["Wins"].chance(True)) == (True, Fraction(wins, 400**2))
+    assert len(seen) > 2
+    assert seen == sorted(seen)
+
+
+def test_exact_odds_that_cannot_be_had_say_so():
+    assert "too many outcomes" in run("odds 10000d10000 --exact", status=1).output
+    assert "both exact and from trials" in run("odds d6 --exact --trials 5", status=1).output
+
+
+def test_like_members_are_weighed_apart():
+    text = """
+        kind Man:
+          HP: pool up to 9
+        scenario "x":
+          given Men are 60 Men
+          Blast is 2d6
+          for each One in Men:
+            roll d4 against 4:
+              failure: lose Blast from One's HP
+          measure Fallen is number of Men whose HP is 0
+        """
+    odds = scenario_odds(rules(text), "x")
+    # Ten blasts in 36 are deadly, and then each man falls three times in four.
+    assert (odds.exact, odds.measures["Fallen"].chance(60)) == (True, Fraction(10, 36) * Fraction(3, 4) ** 60)

@@ -7,6 +7,7 @@ import pytest
 from helpers import CASES, every_way, rules
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from questions import ICEPOOL, MECHANICS, agree, chances_in, rules_of, weights_in
 from retinue.interpreter import Game, action_odds, dice_odds, roll, scenario_odds
 
 
@@ -26,6 +27,16 @@ def test_real_mechanics_are_exact(scenario, means):
     odds = scenario_odds(CASES / "pools.rules", scenario)
     assert odds.exact
     assert {name: round(float(measure.mean), 9) for name, measure in odds.measures.items()} == means
+
+
+@pytest.mark.parametrize("name", [name for name, mechanic in MECHANICS.items() if not mechanic.get("slow")])
+def test_real_mechanics_agree_with_icepool(name):
+    mechanic, program = MECHANICS[name], {}
+    exec(ICEPOOL + mechanic["icepool"], program)
+    odds = scenario_odds(rules(rules_of(mechanic)), "Q")
+    assert odds.exact
+    ours = {measure: chances_in(weights) for measure, weights in weights_in(odds).items()}
+    assert agree(mechanic, ours, {measure: chances_in(die) for measure, die in program["answer"].items()})
 
 
 def test_a_deal_from_a_deck():

@@ -17,6 +17,16 @@ def rules_of(mechanic):
     return 'ruleset "Mechanic"\n' + mechanic["rules"]
 
 
+def weights_in(odds):
+    """By each measure's name, followed in a sweep by the values of the case."""
+    cases = getattr(odds, "cells", {(): odds})
+    return {
+        " ".join(map(str, (name, *case))): measure.weights
+        for case, each in cases.items()
+        for name, measure in each.measures.items()
+    }
+
+
 def chances_in(weights):
     """For JSON. icepool adds up yes and no as 1 and 0, and so may give either."""
     total = sum(weights.values())
