@@ -78,7 +78,7 @@ class Asked(Protocol):
 
 
 class LoopSolving(Solving, Protocol):
-    mean_passes: dict[Repetition, Fraction]
+    mean_passes: dict[Repetition, Fraction | None]
 
     def question(self, nodes: list[Node], since: float, sweeps: bool) -> Asked: ...
 
@@ -126,9 +126,13 @@ class Looping(Chance):
                 solver.known[key] = self._solved(solver, start, sweeps=True)
             except CannotSweep:
                 solver.known[key] = self._solved(solver, start, sweeps=False)
-        return solver.known[key]
+        ends, solver.mean_passes[self.repetition] = solver.known[key]
+        return ends
 
-    def _solved(self, solver: LoopSolving, start: Weighted[State], sweeps: bool) -> Weighted[State]:
+    def _solved(
+        self, solver: LoopSolving, start: Weighted[State], sweeps: bool
+    ) -> tuple[Weighted[State], Fraction | None]:
+        """With the mean of its passes, if that is wanted and known."""
         one_pass = self.repetition.one_pass
         passes = _Passes(solver, one_pass, self.carried, self.counts_passes, self.keeps_tally, sweeps)
         loops = Loops(solver.budget)
@@ -137,8 +141,6 @@ class Looping(Chance):
         if loops.endless:
             # That is a chance of the whole scenario, and not of one node.
             raise Untraceable
-        if mean is not None:
-            solver.mean_passes[self.repetition] = mean
 
         def in_full(number: int) -> State:
             state = passes.states[number]
@@ -147,7 +149,7 @@ class Looping(Chance):
                 values[place] = value
             return tuple(values)
 
-        return mapped(ends, in_full, solver.budget)
+        return mapped(ends, in_full, solver.budget), mean
 
 
 class _Passes:

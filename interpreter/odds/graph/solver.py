@@ -52,7 +52,7 @@ class Solver:
         self.budget = budget
         self.known: dict[Hashable, Value] = {}
         self.sound: set[Node] = set()
-        self.mean_passes: dict[Repetition, Fraction] = {}
+        self.mean_passes: dict[Repetition, Fraction | None] = {}
 
     def odds(self, value: Value) -> Odds:
         """Raises whatever keeps the value from being worked out, if that has any chance."""
@@ -175,40 +175,39 @@ class Question:
 
     def _quick_odds(self, node: Node) -> Odds | None:
         """For a node whose operands are all independent."""
-        solver, operation, budget = self._solver, node.operation, self._solver.budget
-        if not node.operands and isinstance(operation, Chance):
-            return odds_with(solver, node, ())
         if not node.operands:
-            return certain(_worked_out(node))
+            is_chance = isinstance(node.operation, Chance)
+            return odds_with(self._solver, node, ()) if is_chance else certain(_worked_out(node))
         if self.has_failed and any(Failure in map(type, self.known[operand][0]) for operand in node.operands):
             return None
-        if isinstance(operation, Looping):
-            return operation.from_start(solver, self.known[node.operands[0]])
-        if sum(type(argument) is Node for argument in node.arguments) != len(node.operands):
-            return None
-        if isinstance(operation, Chance):
-            if len(node.operands) > 1:
-                return None
-            weights, total = self.known[node.operands[0]]
-            return mixed(
-                ((weight, odds_with(solver, node, [value])) for value, weight in weights.items()), total, budget
-            )
+        if isinstance(node.operation, Chance):
+            return self._odds_of_chance(node) if len(node.operands) == 1 else None
+        reads_one_twice = sum(type(argument) is Node for argument in node.arguments) > len(node.operands)
+        return None if reads_one_twice else self._odds_of_operation(node)
+
+    def _odds_of_chance(self, node: Node) -> Odds:
+        weights, total = self.known[node.operands[0]]
+        if isinstance(node.operation, Looping):
+            return node.operation.from_start(self._solver, (weights, total))
+        cases = ((weight, odds_with(self._solver, node, [value])) for value, weight in weights.items())
+        return mixed(cases, total, self._solver.budget)
+
+    def _odds_of_operation(self, node: Node) -> Odds | None:
+        operation, budget = node.operation, self._solver.budget
         if len(node.operands) == 1 and not isinstance(operation, SignedSum):
             return None
-        parts = [
-            self.known[each] if type(each) is Node else certain(each) for each in node.arguments if _can_be_key(each)
-        ]
-        if len(parts) != len(node.arguments):
+        parts = [self.known[each] if type(each) is Node else certain(each) for each in node.arguments if _is_key(each)]
+        if len(parts) < len(node.arguments):
             return None
         if isinstance(operation, SignedSum):
             return independent.signed_sum(zip(operation.signs, parts, strict=True), budget)
         if operation is CHOOSE:
-            weights, total = parts[0]
-            return mixed(((weight, parts[1 if holds else 2]) for holds, weight in weights.items()), total, budget)
+            (weights, total), then, otherwise = parts
+            return mixed(((weight, then if holds else otherwise) for holds, weight in weights.items()), total, budget)
         return independent.paired(operation, *parts, budget=budget) if len(parts) == 2 else None
 
 
-def _can_be_key(value: object) -> bool:
+def _is_key(value: object) -> bool:
     return isinstance(value, Hashable)
 
 
