@@ -26,7 +26,7 @@ def _one_die(pool: Pool) -> Pool:
     return pool._replace(size=1)
 
 
-@operation(scans=True)
+@operation()
 def _duplicates(earlier: Faces, tested: FaceRange | None) -> Faces:
     """The faces on which the next die is rerolled."""
     return tuple(face for face in dict.fromkeys(earlier) if tested is None or face in tested)

@@ -124,3 +124,8 @@ def test_optimising_stops_at_the_work_allowed():
 def test_the_usual_allowance_is_enough_for_a_fight_of_twenty():
     odds = scenario_odds("cohorts", "Five against fifteen", seed=1, seconds=0.001)
     assert [case["trials"] for case in odds.to_json()["cases"]] == [10_000, 10_000]
+
+
+def test_an_open_range_of_faces_is_not_taken_for_a_list():
+    source = rules('scenario "x":\n  measure Total is 3d4 rerolling duplicates of 2 or more')
+    assert list(differences(trials_of(source, "x", {}), 20)) == []
