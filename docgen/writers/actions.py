@@ -39,7 +39,7 @@ def write_rule(
     steps = context.steps.outliner.rule(rule)
     if isinstance(rule, Action) and rule.within:
         steps = (m.Require(rule.span, lasting.having(rule.within), None), *steps)
-    header = _header(steps)
+    header = _header(steps, bool(context.ruleset.reactions))
     writer = _Writer(context, chances or {}, all_tables, rule)
     costs, times = writer.costs(header), writer.times(header)
     if rule.worded:
@@ -80,7 +80,7 @@ def _always_given(ruleset: m.Ruleset) -> dict[m.Definition, set[str]]:
     return given
 
 
-def _header(steps: Steps) -> dict[m.Step, None]:
+def _header(steps: Steps, has_reactions: bool) -> dict[m.Step, None]:
     """The steps to tell in the header. Its requirements and time are judged first, and then its costs are paid.
 
     A step is moved there only if that cannot change what it comes to.
@@ -104,6 +104,15 @@ def _header(steps: Steps) -> dict[m.Step, None]:
             parts = (part for formula in traversal.formulas_of(step) for part in traversal.walk(formula))
             if not any(isinstance(part, m.Local) or reads_game(part) for part in parts):
                 header[step] = None
+    # Other rules may move the clock, or come round to this action again, so a limit that follows them stays there.
+    setting_off = m.Call | m.Tell | m.NextTurn
+    if has_reactions:
+        setting_off |= m.Adjust | m.Assign | m.Apply | m.End | m.Draw | m.Create | m.Retire
+    has_set_off = False
+    for step in steps:
+        if has_set_off and isinstance(step, m.Once):
+            header.pop(step, None)
+        has_set_off = has_set_off or any(isinstance(each, setting_off) for each in traversal.all_steps((step,)))
     return header
 
 

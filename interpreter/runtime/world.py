@@ -20,6 +20,7 @@ Store = dict[str, Value]
 Items = TypeVar("Items", bound=Sized)
 # So many items of a list, or characters of a text, count as one step.
 _SCANNED_IN_A_STEP = 8
+_SORTED_IN_A_STEP = 4
 _NO_DICE = TypedDice(())
 
 
@@ -192,7 +193,9 @@ class World:
 
     def inspect(self, start: int, total: int, each_die: bool) -> Inspected:
         """`start` is how many pools had been rolled before the total was worked out."""
-        return inspected(self.rolled[start:], total, each_die)
+        found = inspected(self.rolled[start:], total, each_die)
+        self.spend((len(found.dice or ()) + len(found.dropped)) // _SORTED_IN_A_STEP)
+        return found
 
     # The table
 

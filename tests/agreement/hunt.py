@@ -130,7 +130,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("first", type=int)
     parser.add_argument("count", type=int)
-    parser.add_argument("--only", choices=CHECKS, help="run one of the checks")
+    parser.add_argument("--only", choices=CHECKS, nargs="+", help="run only some of the checks")
     parser.add_argument(
         "--shrink", type=int, default=100, help="tries for Hypothesis to shrink each; 0 for no shrinking"
     )
@@ -142,7 +142,7 @@ def main():
         os.environ["RETINUE_CACHE"] = str(Path(folder, "cache"))
         if options.matters:
             return count_what_matters(seeds)
-        return hunt(seeds, [options.only] if options.only else list(CHECKS), options.shrink, options.examples)
+        return hunt(seeds, options.only or list(CHECKS), options.shrink, options.examples)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import pytest
 from agreement.findings import Findings
 from agreement.generator import Case, Member, read_line
 from agreement.hunt import examine
+from agreement.pages import printed
 from agreement.sheets import check_replaced_rule
 from helpers import game_of, rules, write
 from retinue.interpreter import Game, RetinueError, action_odds, scenario_odds
@@ -211,3 +212,16 @@ def test_a_retired_member_cannot_fill_a_field_that_needs_somebody():
     game = game_of("test.rules", Ada={"kind": "Hero"}, Bo={"kind": "Hero"})
     with pytest.raises(RetinueError, match="Bo has left the game"):
         game.do("Ada", "Slay", {"Foe": "Bo"})
+
+
+def test_a_limit_that_follows_the_passing_of_time_is_printed_there():
+    text = """
+        kind Fighter
+        event Bell passes 2 rounds
+        action Act for Fighter:
+          {}
+          {}"""
+    steps = ["do Bell", "once per round"]
+    pages = [printed(rules(text.format(*order), f"{order[0]}.rules"), "reference") for order in (steps, steps[::-1])]
+    assert ["Limit:" in page for page in pages] == [False, True]
+    assert "once per round" in pages[0].lower()
