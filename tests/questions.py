@@ -7,9 +7,10 @@ from pathlib import Path
 MECHANICS = tomllib.loads((Path(__file__).parent / "cases" / "mechanics.toml").read_text(encoding="utf-8"))
 ICEPOOL = """
 from functools import cache
+from itertools import accumulate
 import icepool
 from icepool import Again, Deck, Die, MultisetEvaluator, Pool, UnsupportedOrder, Vector, multiset_function
-from icepool import d, d4, d6, d8, d10, d12, d20, d100, highest, lowest, one_hot, tupleize, vectorize
+from icepool import d, d4, d6, d8, d10, d12, d20, d100, highest, lowest, map_and_time, one_hot, tupleize, vectorize
 """
 
 

@@ -19,8 +19,22 @@ from .nodes import CHOOSE, HANDFUL, MISHAPS, TOTAL, Node, is_of
 # Each item of a list, after the condition on which it is there.
 Entries = Iterable[tuple[Value, Value]]
 _WORK_FOR_A_NODE = 3
+
+
+@ops.operation()
+def _lowered(number: int, amount: int, low: int) -> int:
+    return min(number, max(number - amount, low))
+
+
+@ops.operation()
+def _raised(number: int, amount: int, high: int) -> int:
+    return max(number, min(number + amount, high))
+
+
+# A loss or a gain that stops at a limit. Its amount is never negative.
+MOVES = (_lowered, _raised)
 _SUMS = (ops.add, ops.subtract)
-_NUMBERS = (*_SUMS, ops.multiply, ops.floor_divide, ops.larger, ops.smaller, ops.bounded, TOTAL)
+_NUMBERS = (*_SUMS, *MOVES, ops.multiply, ops.floor_divide, ops.larger, ops.smaller, ops.bounded, TOTAL)
 # The natural result of these is their total.
 _POOLS = (HANDFUL, pools.together, pools.sifted, pools.uncancelled, pools.one_die, pools.of_totals)
 _CONDITIONS = (*COMPARISONS, ops.same, ops.not_same, ops.negation)
@@ -96,7 +110,9 @@ class Graph:
             return condition
         if condition.operation is ops.unequal and all(map(are_same, condition.arguments, (then, otherwise))):
             return then
-        if common := self._with_common_term(condition, then, otherwise):
+        if common := self._with_common_term(condition, then, otherwise) or self._with_common_move(
+            condition, then, otherwise
+        ):
             return common
         return self.node(CHOOSE, condition, then, otherwise)
 
@@ -115,6 +131,26 @@ class Graph:
             sides[later] = sides[later].arguments[0]
         more = [reduce(self._after_step, reversed(each), 0) for each in steps]
         return self.node(ops.add, sides[0], self.choice(condition, *more))
+
+    def _with_common_move(self, condition: Node, then: Value, otherwise: Value) -> Node | None:
+        """`HP after losing B if C otherwise HP` is `HP after losing (B if C)`."""
+        move = (
+            then
+            if is_of(then, *MOVES) and not (is_of(otherwise, *MOVES) and otherwise.number > then.number)
+            else otherwise
+        )
+        if not is_of(move, *MOVES):
+            return None
+        start, _, limit = move.arguments
+        amounts: list[Value] = []
+        for side in (then, otherwise):
+            if side is start:
+                amounts.append(0)
+            elif is_of(side, move.operation) and side.arguments[0] is start and side.arguments[2] is limit:
+                amounts.append(side.arguments[1])
+            else:
+                return None
+        return self.node(move.operation, start, self.choice(condition, *amounts), limit)
 
     def _after_step(self, so_far: Value, step: Node) -> Value:
         return self.apply(step.operation, so_far, step.arguments[1])
@@ -212,6 +248,21 @@ def _adding(graph: Graph, operation: Operation, first: Value, second: Value) -> 
     if are_same(second, 0):
         return first
     return second if operation is ops.add and are_same(first, 0) else NotImplemented
+
+
+def _moving(graph: Graph, operation: Operation, start: Value, limited: Value) -> Value:
+    """Finds the formula of a loss or a gain that stops at a limit."""
+    is_loss = operation is ops.smaller
+    if not is_of(limited, ops.larger if is_loss else ops.smaller):
+        return NotImplemented
+    moved, limit = limited.arguments
+    if not is_of(moved, ops.subtract if is_loss else ops.add) or moved.arguments[0] is not start:
+        return NotImplemented
+    amount = moved.arguments[1]
+    is_never_negative = amount >= 0 if type(amount) is int else is_of(amount, ops.larger) and amount.arguments[0] == 0
+    if not is_never_negative:
+        return NotImplemented
+    return graph.node(_lowered if is_loss else _raised, start, amount, limit)
 
 
 def _bounded(graph: Graph, operation: Operation, number: Value, span: Value) -> Value:
@@ -323,6 +374,7 @@ _RULES: dict[Operation, Callable[..., Value]] = {
     **dict.fromkeys([ops.chain, ops.listed, lists.all_rows], _joining),
     **dict.fromkeys([pools.named_dice, pools.sifted, pools.count_faces, pools.die_at, pools.largest_set], _on_dice),
     **dict.fromkeys([pools.together, pools.uncancelled], _on_all_dice),
+    **dict.fromkeys([ops.larger, ops.smaller], _moving),
     ops.bounded: _bounded,
     ops.extreme: _extreme,
     ops.item: _item,

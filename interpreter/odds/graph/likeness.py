@@ -7,8 +7,8 @@ from ..chances import Weighted
 from .nodes import Chance, Node, SignedSum
 
 Odds = Weighted[Value]
-_MOST_KEPT = 3_000
-_MOST_OUTCOMES = 300
+_MOST_IN_ALL = 100_000
+_MOST_OUTCOMES = 2_000
 
 
 class Likenesses:
@@ -16,16 +16,21 @@ class Likenesses:
 
     def __init__(self) -> None:
         self._kept: dict[Hashable, tuple[Odds, object]] = {}
+        self._outcomes = 0
 
     def find(self, shape: Hashable | None) -> Odds | None:
         kept = self._kept.get(shape)
         return kept and kept[0]
 
-    def keep(self, shape: Hashable | None, odds: Odds, region: list[Node], sources: Mapping[Node, Odds]) -> None:
-        """A shape names things by their ids, so those are kept too, lest others come to have the same."""
-        if shape is not None and len(self._kept) < _MOST_KEPT and len(odds[0]) <= _MOST_OUTCOMES:
-            named = [sources.get(each) if type(each) is Node else each for node in region for each in node.arguments]
+    def keep(self, shape: Hashable | None, odds: Odds, named: object) -> None:
+        """What the shape has `named` by its id is kept too, lest something else come to have the same."""
+        if shape is not None and self._outcomes < _MOST_IN_ALL and len(odds[0]) <= _MOST_OUTCOMES:
             self._kept[shape] = odds, named
+            self._outcomes += (20 + len(odds[0])) * (1 + odds[1].bit_length() // 500)
+
+
+def named_in(region: list[Node], sources: Mapping[Node, Odds]) -> list[Value]:
+    return [sources.get(each) if type(each) is Node else each for node in region for each in node.arguments]
 
 
 def shape_of(region: list[Node], sources: Mapping[Node, Odds]) -> Hashable | None:

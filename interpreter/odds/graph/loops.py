@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from fractions import Fraction
-from math import gcd
 from typing import NamedTuple, Protocol, cast
 
 from ...core import operations as ops
@@ -228,22 +227,11 @@ class _Passes:
         if self._graph and (len(self.states) - len(self._graph)) * self._ways / len(self._graph) > _MOST_WAYS:
             raise Untraceable
         table = self._table(self._pass, (dict.fromkeys(states, 1), 1), with_origins=True)
-        ends = table.columns[self._pass.root]
-        self._budget.spend(len(table.weights) * (0.45 + ends.work) + 2 * len(states))
-        leads: dict[int, dict[int, int]] = {state: {} for state in states}
-        numbers = {end: self.number_of(end) for end in dict.fromkeys(ends.values)}
-        rows = zip(
-            table.columns[self._origin].values, map(numbers.__getitem__, ends.values), table.weights, strict=True
-        )
-        for origin, end, weight in rows:
-            leads_to = leads[origin]
-            leads_to[end] = leads_to.get(end, 0) + weight
         graph: Graph = {}
-        for state, leads_to in leads.items():
-            common = gcd(table.total, *leads_to.values())
-            in_lowest_terms = {end: weight // common for end, weight in leads_to.items()} if common > 1 else leads_to
-            graph[state] = in_lowest_terms, table.total // common
-            self._ways += len(leads_to)
+        for state, (ends, out_of) in table.odds_by(self._origin, self._pass.root).items():
+            self._budget.spend(2 + len(ends) * (0.25 + table.columns[self._pass.root].work))
+            graph[state] = {self.number_of(end): weight for end, weight in ends.items()}, out_of
+            self._ways += len(ends)
         self._graph |= graph
         return graph
 

@@ -104,6 +104,13 @@ def is_of(value: Value, *operations: Operation) -> bool:
     return type(value) is Node and value.operation in operations
 
 
+def is_read_once(value: Value) -> bool:
+    """Whether it is a node of a linked cone that is just one argument of just one other."""
+    if type(value) is not Node or len(value.users) != 1:
+        return False
+    return sum([each is value for each in value.users[0].arguments]) == 1
+
+
 def cone(root: Node, since: float = 0) -> list[Node]:
     """The node and all that it depends on, in order. Those numbered before `since` are listed, but not looked into."""
     found = {root}
@@ -141,35 +148,36 @@ def copied(nodes: Iterable[Node], since: float = 0) -> dict[Node, Node]:
     return copies
 
 
-def independent_among(nodes: list[Node]) -> set[Node]:
-    """Of a cone, the nodes that keep their dice to themselves: whatever they rest on matters only through them.
+def dominators_of(nodes: list[Node]) -> dict[Node, Node]:
+    """For each node of a linked cone, the first that every path from it to the root goes through.
 
-    A node's dominator is the first that every path from it to the root goes through. A node is independent if
-    nothing in its cone has a dominator beyond it. What is GIVEN matters beyond the root too.
+    The root has none, and nor has what is GIVEN, as that matters beyond the root too.
     """
     places = {node: place for place, node in enumerate(nodes)}
-    beyond = len(nodes)
-    dominators = [beyond] * beyond
-    for place in range(beyond - 2, -1, -1):
-        node = nodes[place]
+    dominators: dict[Node, Node] = {}
+    for node in reversed(nodes[:-1]):
         if node.operation is GIVEN:
             continue
-        dominator = places[node.users[0]]
-        for user in node.users[1:]:
-            other = places[user]
-            while other != dominator:
-                if other < dominator:
+        dominator = node.users[0]
+        for other in node.users[1:]:
+            while other is not dominator:
+                if places[other] < places[dominator]:
                     other = dominators[other]
                 else:
                     dominator = dominators[dominator]
-        dominators[place] = dominator
-    furthest = [0] * beyond
+        dominators[node] = dominator
+    return dominators
+
+
+def independent_among(nodes: list[Node], dominators: dict[Node, Node]) -> set[Node]:
+    """The nodes that keep their dice to themselves: nothing that they rest on has a dominator beyond them."""
+    places = {node: place for place, node in enumerate(nodes)}
+    # For each node, the furthest place of any dominator in its cone, its own included.
+    furthest: dict[Node, int] = {}
     independent: set[Node] = set()
     for place, node in enumerate(nodes):
-        reach = beyond if node.operation is GIVEN else 0
-        for operand in node.operands:
-            reach = max(reach, dominators[places[operand]], furthest[places[operand]])
-        furthest[place] = reach
+        reach = len(nodes) if node.operation is GIVEN else max([furthest[each] for each in node.operands], default=0)
         if reach <= place:
             independent.add(node)
+        furthest[node] = max(reach, places[dominators[node]]) if node in dominators else reach
     return independent

@@ -13,7 +13,18 @@ from ...core.primitives import Value
 from ..chances import Weighted
 from ..independent import COMPARISONS
 from ..sweeping import readings_of
-from .nodes import HANDFUL, TOTAL, Chance, Node, SignedSum, Solving, independent_among, linked
+from .nodes import (
+    HANDFUL,
+    TOTAL,
+    Chance,
+    Node,
+    SignedSum,
+    Solving,
+    dominators_of,
+    independent_among,
+    is_read_once,
+    linked,
+)
 from .planning import POOLS_IN, Planner, Signed, is_among, pools_in, totals_in
 
 _READERS = (pools.count_faces, pools.die_at, pools.largest_set)
@@ -24,9 +35,10 @@ def sweep_pools(nodes: list[Node], odds_of: Callable[[Node], Weighted[Value]]) -
     read_only = _only_read(nodes)
     if not read_only:
         return nodes
-    independent = independent_among(nodes) if any(totals_in(pool) for pool in read_only) else set[Node]()
+    has_totals = any(totals_in(pool) for pool in read_only)
+    independent = independent_among(nodes, dominators_of(nodes)) if has_totals else set[Node]()
     for group in _groups(nodes, read_only):
-        dice = [each for pool in group.pools for each in totals_in(pool) if _is_own_die(each, independent)]
+        dice = [each for pool in group.pools for each in totals_in(pool) if is_read_once(each) and each in independent]
         parameters = _parameters(group, dice)
         has_dice = dice or any(pool.operation is HANDFUL for pool in group.pools)
         # Its readings cannot all be found at once if one of them may decide another.
@@ -47,12 +59,6 @@ def _only_read(nodes: list[Node]) -> dict[Node, None]:
         if is_used_pool and all(user in found or _is_reader(user) for user in node.users):
             found[node] = None
     return dict.fromkeys(reversed(found))
-
-
-def _is_own_die(total: Value, independent: set[Node]) -> bool:
-    if type(total) is not Node or total not in independent or len(total.users) != 1:
-        return False
-    return sum(each is total for each in total.users[0].arguments) == 1
 
 
 class _Group(NamedTuple):

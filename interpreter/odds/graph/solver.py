@@ -18,7 +18,7 @@ from ..chances import Weighted, certain, mixed, reduced
 from ..pools import PoolOdds
 from ..sweeping import CannotSweep
 from .columns import Column
-from .likeness import Likenesses, shape_of
+from .likeness import Likenesses, named_in, shape_of
 from .loops import Looping, Repetition, specialise_loops
 from .nodes import (
     CHOOSE,
@@ -26,21 +26,26 @@ from .nodes import (
     MISHAPS,
     Chance,
     Failure,
+    Guard,
     Node,
     SignedSum,
     Untraceable,
     cone,
     copied,
+    dominators_of,
     independent_among,
     is_of,
     linked,
 )
+from .pieces import with_pieces_cut
 from .readings import sweep_pools
+from .sums import Tally, with_sums_flattened
 from .tables import Elimination, Table, odds_with
 
 Odds = Weighted[Value]
 _WORK_FOR_A_NODE = 7
-_SIGNS = {ops.add: (1, 1), ops.subtract: (1, -1)}
+# Cutting a region into pieces pays only if it has more nodes than this.
+_SMALL_REGION = 12
 
 
 class Solver:
@@ -107,15 +112,16 @@ class Question:
         if len(own) != len(nodes):
             wanted = set(own)
             self.kept = [node for node in nodes if self.copies[node] in wanted]
-        own = _with_sums_flattened(own)
+        own = with_sums_flattened(own)
         if sweeps:
             own = sweep_pools(own, self._odds_apart)
         self.known: dict[Node, Odds] = {}
-        independent_nodes = independent_among(own)
+        self._dominators = dominators_of(own)
+        independent_nodes = independent_among(own, self._dominators)
         for node in own:
             if node in independent_nodes:
                 self.known[node] = self._independent_odds(node)
-        self._rest = self._region(self.root) if self.root not in self.known else []
+        self._rest = self._in_pieces(self._region(self.root)) if self.root not in self.known else []
 
     def _odds_apart(self, node: Node) -> Odds:
         apart = Question(self._solver, cone(node))
@@ -154,24 +160,41 @@ class Question:
         region = self._region(node) if node.operands else [node]
         likenesses = self._solver.likenesses
         shape = shape_of(region, self.known) if node.operands else None
+        guard = _common_guard(region, self.known) if node.operands and node.users else node.guard
         odds = likenesses.find(shape)
         if odds is None:
+            named = named_in(region, self.known)
             odds = self._new_odds(node, region)
             if not self.has_failed:
-                likenesses.keep(shape, odds, region, self.known)
-        if node.operands and node.users:
-            _inherit_guard(node, region, self.known)
+                likenesses.keep(shape, odds, named)
+        node.guard = guard
         return odds
 
     def _new_odds(self, node: Node, region: list[Node]) -> Odds:
         odds = self._quick_odds(node) if len(region) == 1 else None
         if odds is None:
-            table = Table({}, [1], 1, self._solver.budget)
-            self._eliminate(region, table)
-            odds = table.odds_of(node)
+            odds = self._odds_by_table(node, region)
         self.has_failed |= Failure in map(type, odds[0])
         # Chances in lowest terms keep the numbers of a long chain short.
         return reduced(odds, self._solver.budget) if node.operands and node.users and len(odds[0]) < 50 else odds
+
+    def _odds_by_table(self, node: Node, region: list[Node]) -> Odds:
+        budget, tally = self._solver.budget, Tally(self.known)
+        is_tally = (
+            len(region) > 1 and isinstance(node.operation, SignedSum) and not self.has_failed and tally.rewrite(node)
+        )
+        table = Table({}, [1], 1, budget)
+        self._eliminate(self._in_pieces(self._region(node) if is_tally else region), table)
+        odds = table.odds_of(node)
+        if is_tally and Failure in map(type, odds[0]):
+            raise Untraceable
+        return tally.totals(odds, budget) if is_tally else odds
+
+    def _in_pieces(self, region: list[Node]) -> list[Node]:
+        if len(region) <= _SMALL_REGION:
+            return region
+        self._solver.budget.spend(3 * len(region))
+        return with_pieces_cut(region, self.known, self._dominators)
 
     def _quick_odds(self, node: Node) -> Odds | None:
         """For a node whose operands are all independent."""
@@ -219,7 +242,7 @@ def _worked_out(node: Node) -> Value:
         return Failure(mishap)
 
 
-def _inherit_guard(node: Node, region: list[Node], known: Mapping[Node, Odds]) -> None:
+def _common_guard(region: list[Node], known: Mapping[Node, Odds]) -> Guard:
     """An independent node is not needed under any condition on which none of its dice are rolled."""
     with_dice = [each for each in region if isinstance(each.operation, Chance)]
     with_dice += [operand for each in region for operand in each.operands if operand in known]
@@ -228,33 +251,4 @@ def _inherit_guard(node: Node, region: list[Node], known: Mapping[Node, Odds]) -
         if not guard:
             break
         guard = tuple([condition for condition in guard if condition in other.guard])
-    node.guard = guard
-
-
-def _with_sums_flattened(nodes: list[Node]) -> list[Node]:
-    """Each addition or subtraction becomes a SignedSum, which takes in those that nothing else reads."""
-    inner: set[Node] = set()
-    for node in reversed(nodes):
-        if node.operation not in _SIGNS or node in inner or not node.operands:
-            continue
-        signs: list[int] = []
-        terms: list[Value] = []
-        pending: list[tuple[int, Value]] = [(1, node)]
-        while pending:
-            sign, term = pending.pop()
-            if term is node or _is_only_a_part(term):
-                inner.add(term)
-                first, second = _SIGNS[term.operation]
-                pending += [(sign * second, term.arguments[1]), (sign * first, term.arguments[0])]
-            else:
-                signs.append(sign)
-                terms.append(term)
-        node.operation = SignedSum(signs)
-        node.take(tuple(terms))
-    return linked(nodes[-1]) if inner else nodes
-
-
-def _is_only_a_part(term: Value) -> bool:
-    if type(term) is not Node or term.operation not in _SIGNS or len(term.users) != 1 or not term.operands:
-        return False
-    return sum(each is term for each in term.users[0].arguments) == 1
+    return guard

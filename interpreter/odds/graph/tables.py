@@ -13,9 +13,10 @@ from math import lcm
 from ...core import operations as ops
 from ...core.primitives import Value
 from ..budget import Budget, multiplying
-from ..chances import Weighted, certain
+from ..chances import Weighted, certain, reduced
 from .columns import Column, applied, column_of, within_limit
-from .nodes import MISHAPS, Chance, Failure, Guard, Node, SignedSum, Solving
+from .nodes import GIVEN, MISHAPS, Chance, Failure, Guard, Node, SignedSum, Solving
+from .pieces import Piece
 
 # Merging is worth its cost between two joins if the table has this many rows.
 _MANY_ROWS = 200
@@ -58,6 +59,16 @@ class Table:
         column = self.columns[node]
         self._budget.spend(len(self.weights) * (0.15 + column.work + self.total.bit_length() / 8000))
         return _added_up(column.values, self.weights), self.total
+
+    def odds_by(self, origin: Node, node: Node) -> dict[int, Weighted[Value]]:
+        """The odds of a node in lowest terms, for each of some numbers that began with a row of weight 1."""
+        origins, column = self.columns[origin].values, self.columns[node]
+        self._budget.spend(len(self.weights) * (0.3 + column.work + self.total.bit_length() / 4000))
+        found: dict[int, dict[Value, int]] = {number: {} for number in sorted(set(origins))}
+        for number, value, weight in zip(origins, column.values, self.weights, strict=True):
+            weights = found[number]
+            weights[value] = weights.get(value, 0) + weight
+        return {number: reduced((weights, self.total), self._budget) for number, weights in found.items()}
 
     def join(self, node: Node, groups: Iterable[tuple[list[int], Weighted[Value]]]) -> None:
         """Each group is some rows, by number, with the odds of the node in them."""
@@ -204,6 +215,9 @@ class Elimination:
         rolled, skipped = self._rows_within(node.guard)
         if node in self._sources:
             groups = [(rolled, self._sources[node])]
+        elif isinstance(node.operation, Piece):
+            cases = self._cases(node, rolled)
+            groups = list(zip(cases.values(), self._odds_of_piece(node.operation, list(cases)), strict=True))
         else:
             groups = [
                 (rows, odds_with(self._solver, node, values)) for values, rows in self._cases(node, rolled).items()
@@ -216,6 +230,16 @@ class Elimination:
         if node not in self._sources:
             for operand in node.operands:
                 self._release(operand)
+
+    def _odds_of_piece(self, piece: Piece, cases: list[tuple[Value, ...]]) -> list[Weighted[Value]]:
+        """All the cases are worked out together, as the rows of a table of its own."""
+        origin = Node(GIVEN, ())
+        columns = {node: column_of([case[place] for case in cases]) for place, node in enumerate(piece.given)}
+        table = Table(columns | {origin: Column(list(range(len(cases))))}, [1] * len(cases), 1, self._solver.budget)
+        elimination = Elimination(self._solver, piece.region, self._sources, table)
+        elimination.run(piece.given)
+        self.has_failed |= elimination.has_failed
+        return list(table.odds_by(origin, piece.region[-1]).values())
 
     def _rows_within(self, guard: Guard) -> tuple[list[int], list[int]]:
         """The rows in which its conditions hold, as far as the table has them; and the others."""
