@@ -33,7 +33,8 @@ from .trials import ScenarioTrials, in_words, plain_value, units_of
 from .weigher import Weigher
 
 # About what it takes to plan the carrying of states, and to compile its stages.
-_WORTH_A_RACE = 40_000
+_WORK_TO_PLAN = 25_000
+_PART_FOR_A_RACE = 0.2
 
 
 class _Part(NamedTuple):
@@ -131,9 +132,10 @@ class Scenario:
     def _exact(self, bindings: Bindings, pools: PoolOdds, budget: Budget, cases_left: int) -> Odds:
         """Tracing is tried first. Over a long sweep, carrying states gets a turn too, and the quicker goes on."""
         work_to_trace = self._work_to_trace
-        if work_to_trace and work_to_trace * cases_left > _WORTH_A_RACE and not self._has_raced:
+        work_for_race = min(work_to_trace * cases_left * _PART_FOR_A_RACE, budget.left / 3)
+        if work_for_race > _WORK_TO_PLAN and not self._has_raced:
             self._has_raced = True
-            with suppress(TooLarge), budget.part(min(_WORTH_A_RACE + work_to_trace, budget.left / 3)) as part:
+            with suppress(TooLarge), budget.part(min(work_for_race, _WORK_TO_PLAN + 2 * work_to_trace)) as part:
                 self._plan(part)
                 before = part.left
                 odds = self._carried(dict(bindings), pools, part)

@@ -110,10 +110,11 @@ class Graph:
             return condition
         if condition.operation is ops.unequal and all(map(are_same, condition.arguments, (then, otherwise))):
             return then
-        if common := self._with_common_term(condition, then, otherwise) or self._with_common_move(
-            condition, then, otherwise
-        ):
-            return common
+        if condition.operation is ops.same and all(map(are_same, condition.arguments, (otherwise, ABSENT))):
+            return self.with_default(otherwise, then)
+        for simplify in (self._with_common_term, self._with_common_move):
+            if simpler := simplify(condition, then, otherwise):
+                return simpler
         return self.node(CHOOSE, condition, then, otherwise)
 
     def _with_common_term(self, condition: Node, then: Value, otherwise: Value) -> Node | None:
@@ -134,13 +135,10 @@ class Graph:
 
     def _with_common_move(self, condition: Node, then: Value, otherwise: Value) -> Node | None:
         """`HP after losing B if C otherwise HP` is `HP after losing (B if C)`."""
-        move = (
-            then
-            if is_of(then, *MOVES) and not (is_of(otherwise, *MOVES) and otherwise.number > then.number)
-            else otherwise
-        )
-        if not is_of(move, *MOVES):
+        moves = [side for side in (then, otherwise) if is_of(side, *MOVES)]
+        if not moves:
             return None
+        move = max(moves, key=lambda each: each.number)
         start, _, limit = move.arguments
         amounts: list[Value] = []
         for side in (then, otherwise):
@@ -338,9 +336,10 @@ def _total(graph: Graph, roll: Node) -> Value:
         return graph.sum(map(graph.total_of, arguments))
     if operation is pools.negated:
         return graph.apply(ops.subtract, 0, graph.total_of(arguments[0]))
-    if operation is pools.better and type(arguments[0]) is int:
-        direction, first, second, _ = arguments
-        return graph.apply(ops.larger if direction > 0 else ops.smaller, graph.total_of(first), graph.total_of(second))
+    if operation is pools.better:
+        direction, totals = arguments[0], [graph.total_of(each) for each in arguments[1:3]]
+        is_higher = graph.apply(ops.above, direction, 0)
+        return graph.choice(is_higher, graph.apply(ops.larger, *totals), graph.apply(ops.smaller, *totals))
     return NotImplemented
 
 
@@ -363,7 +362,7 @@ def _natural(graph: Graph, roll: Node) -> Value:
 def _is_one_pool(roll: Value) -> bool:
     """Whether its natural result is sure to be its total."""
     if is_of(roll, pools.better):
-        return type(roll.arguments[0]) is int and all(map(_is_one_pool, roll.arguments[1:3]))
+        return all(map(_is_one_pool, roll.arguments[1:3]))
     return is_of(roll, only_total, *_POOLS)
 
 

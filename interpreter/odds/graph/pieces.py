@@ -1,7 +1,7 @@
 """Cuts out of a region each piece that has dice of its own and reads only a few other nodes.
 
-A piece is worked out once for each set of values that it reads, and not for each row of the whole table. So a roll whose
-target depends on the armour is weighed once for each armour, whatever else is being kept track of.
+A piece is worked out once for each set of values that it reads, and not for each row of the whole table. So a roll
+whose target depends on the armour is weighed once for each armour, whatever else is being kept track of.
 """
 
 from collections.abc import Container

@@ -124,7 +124,7 @@ class Tally:
     def _added_up(
         self, parts: dict[int, dict[int, int]], sorts: list[Weighted[int]], total: int, budget: Budget
     ) -> Weighted[int]:
-        """By Horner's rule: those with most of the first sort get one such roll, join those with one fewer, and so on."""
+        """By Horner's rule: those with most of the first sort get one such roll, and join those with one fewer."""
         if not sorts:
             return parts[0], total
         by_count: dict[int, dict[int, dict[int, int]]] = {}
