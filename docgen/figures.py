@@ -66,7 +66,7 @@ def as_text(results: Results, series: Sequence[str]) -> str:
     notes = caveats(_cases(results), _PLACES)
     seeds = {odds.seed for odds in _cases(results) if odds.trials}
     if len(seeds) == 1:
-        notes.append(f"--seed {seeds.pop()} repeats this; --trials sets how many.")
+        notes.append(f"--seed {seeds.pop()} repeats this; --trials sets how many; --exact tries for longer.")
     return "\n".join([*lines, "", *notes] if notes else lines)
 
 

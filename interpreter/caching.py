@@ -15,7 +15,8 @@ from ..grammar import cache_folder
 
 Result = TypeVar("Result")
 # Keys share a fixed number of files, so the folder never grows past that.
-_SLOTS = 64
+_SLOTS = 256
+_IN_MEMORY = 64
 _recent: dict[tuple[str, str], Any] = {}
 
 
@@ -25,7 +26,7 @@ def remembered(
     """The result of the work, from memory or from the cache folder if it has been done before."""
     if (kept := _recent.get((sort, key))) is not None and still_good(kept):
         return kept
-    if len(_recent) >= _SLOTS:
+    if len(_recent) >= _IN_MEMORY:
         _recent.clear()
     result = _recent[sort, key] = _from_disk(sort, key, work, still_good)
     return result

@@ -36,7 +36,7 @@ def chances_in(weights):
 
 def agree(mechanic, ours, theirs):
     """Each has the `chances_in` each measure."""
-    if not mechanic.get("explodes") or ours.keys() != theirs.keys():
+    if not mechanic.get("cut_off") or ours.keys() != theirs.keys():
         return ours == theirs
     values = [(name, value) for name in ours for value in {*ours[name], *theirs[name]}]
     return all(

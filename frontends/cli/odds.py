@@ -31,7 +31,7 @@ from .terminal import emit, say
 )
 @click.option("--depth", type=click.IntRange(0, 1000), help="Further rolls allowed to each exploding die.")
 @click.option("--trials", type=click.IntRange(1, 10**9), help="Simulate so many times, in place of exact odds.")
-@click.option("--exact", is_flag=True, help="Never estimate, however long exact odds take.")
+@click.option("--exact", is_flag=True, help="Never estimate: go on for as long as memory allows.")
 @seed_option
 @bonus_option
 @click.option("-o", "--output", metavar="FILE", help="Write to a .csv or .svg file.")

@@ -37,6 +37,17 @@ def advantage(at: Stumble) -> Advice | None:
     return Advice(IN_WORDS, f'Roll two dice and keep one: "2d20 keeping {end} 1".')
 
 
+def several_faces(at: Stumble) -> Advice | None:
+    """`counting 3 to 4` and `counting 2, 4 or 6`."""
+    if not (at.near(-2).among("counting") and at.word.among("to", ",")):
+        return None
+    hint = (
+        'Name the roll, and add or subtract counts: "Pool counting 2 + Pool counting 4", '
+        'or "Pool counting 3 or more - Pool counting 5 or more".'
+    )
+    return Advice('A count is of one face, of a face "or more" or "or less", or of "all but" one.', hint)
+
+
 def marked_remark(at: Stumble) -> Advice | None:
     """`2d6 /* fire */` and `2d6 **fire**`."""
     found = _MARKED_REMARK.fullmatch(at.source.text, at.before.start, at.words[-1].end)

@@ -8,7 +8,7 @@ from ..model import nodes as m
 from . import operations as ops
 from . import primitives as p
 from .body import Atom
-from .building import ZERO, apply, branch, family, is_absent, switch_by_kind
+from .building import ZERO, all_of, apply, branch, family, is_absent, is_present, switch_by_kind
 from .data import ABSENT, Cast, Member
 from .operations import operation
 from .values import Values, place_of
@@ -110,7 +110,8 @@ class Upkeep:
         def lower() -> p.ProcedureBody:
             member, cap = p.Variable(), p.Variable()
             place = place_of(member, pool)
-            trimmed = branch(apply(ops.above, p.Load(place, 0), cap), (p.Write(place, cap),))
+            points = p.Load(place, ABSENT)
+            trimmed = branch(all_of(is_present(points), apply(ops.above, points, cap)), (p.Write(place, cap),))
             # Even an empty pool's cap is worked out, as a game whose cap has no value cannot be saved.
             statements = (p.Bind(cap, self._values.cap(member, pool)), *trimmed)
             return p.ProcedureBody((member,), statements)

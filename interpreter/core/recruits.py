@@ -120,7 +120,7 @@ def _bring_in(body: Body, upkeep: Upkeep, step: m.Given | m.Create, members: Ato
     def check_values() -> None:
         span = p.Const(step.span) if isinstance(step, m.Create) else NONE
         for entry, _ in step.settings:
-            written = p.Load(place_of(member, entry), None)
+            written = p.Load(place_of(member, entry), ABSENT)
             checked = body.values.in_range(member, entry, written, span) if entry.sort == "field" else written
             body.emit(*(() if checked is written else check(checked)))
         if any(map(marks, family(step.kind))):

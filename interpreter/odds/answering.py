@@ -17,7 +17,7 @@ _WORK_TO_BEGIN = 100
 _GROWTH = 8
 _MOST_WORK = 8_000 * WORK_IN_A_SECOND
 _HALF_WAY = 10 * WORK_IN_A_SECOND
-_ESTIMATE = "Ask for less, or allow an estimate."
+_ESTIMATE = "Ask about fewer dice or members, or leave out --exact for an estimate."
 
 
 def answer(
@@ -81,7 +81,11 @@ def _at_any_length(title: str, exact: Callable[[Budget], Odds], options: Options
         if odds := _within(budget, exact):
             return odds
         if not budget.has_run_out:
-            raise TooMuchWork(Diagnostic(f'"{title}" has too many outcomes to keep track of exactly.', None, _ESTIMATE))
+            raise TooMuchWork(
+                Diagnostic(
+                    f'"{title}" cannot be exact, as there are too many outcomes to fit in memory.', None, _ESTIMATE
+                )
+            )
         spent += work - budget.left
         work *= _GROWTH
     raise TooMuchWork(Diagnostic(f'Exact odds of "{title}" would take more than an hour.', None, _ESTIMATE))

@@ -5,11 +5,12 @@ A loop that counts something has no end of states, so it is followed pass by pas
 """
 
 from collections.abc import Collection
+from contextlib import suppress
 from fractions import Fraction
 from math import lcm
 from typing import Protocol
 
-from .budget import Budget, dividing, multiplying
+from .budget import Budget, TooLarge, dividing, multiplying
 from .chains import ENDLESS, Graph, solve
 from .chances import Weighted, chance_of_any, joined, reduced
 from .results import NEGLIGIBLE
@@ -17,16 +18,21 @@ from .results import NEGLIGIBLE
 Chances = Weighted[int]
 # Listing states gives up when it has used this part of the budget, which leaves the rest for following passes.
 _PART_FOR_LISTING = 0.6
+_PART_FOR_SOLVING = 0.8
 # So many states are put through a pass at a time: few at first, so that little is lost if they prove too many.
 _SMALLEST_BATCH = 16
 _LARGEST_BATCH = 200
 
 
 class Passes(Protocol):
-    """One loop, whose states are numbers. It `is_counted` if its number of passes is wanted."""
+    """One loop, whose states are numbers. It `is_counted` if its number of passes is wanted.
+
+    It `wants_mean` if that number is itself a measure.
+    """
 
     sure_to_end: bool
     is_counted: bool
+    wants_mean: bool
     keeps_tally: bool
 
     def split(self, chances: Chances) -> tuple[Chances, Chances]:
@@ -68,12 +74,23 @@ class Loops:
         graph = None if loop.keeps_tally else self._graph(loop, chances)
         if graph is None:
             return self._follow(loop, chances, negligible), None
+        if not _always_ends(graph, budget):
+            return self._solved(loop, chances, graph, negligible, budget)
+        if loop.wants_mean or not loop.is_counted:
+            # Where all states lead to one another, as with healing, their equations can be too much work.
+            with suppress(TooLarge), budget.part(budget.left * _PART_FOR_SOLVING) as part:
+                return self._solved(loop, chances, graph, negligible, part)
+        return self._along(loop, chances, graph, negligible), None
+
+    def _solved(
+        self, loop: Passes, chances: Chances, graph: Graph, negligible: Fraction, budget: Budget
+    ) -> tuple[Chances, Fraction | None]:
         (weights, total), passes = solve(chances, graph, budget)
         budget.spend(dividing(total.bit_length()))
         endless = Fraction(weights.pop(ENDLESS, 0), total)
         self.endless += endless
         if loop.is_counted:
-            return self._count_passes(loop, chances, graph, endless + negligible), passes
+            return self._along(loop, chances, graph, endless + negligible), passes
         return reduced((weights, total), budget), None
 
     def _graph(self, loop: Passes, chances: Chances) -> Graph | None:
@@ -99,7 +116,7 @@ class Loops:
                 return None
         return graph
 
-    def _count_passes(self, loop: Passes, chances: Chances, graph: Graph, left_over: Fraction) -> Chances:
+    def _along(self, loop: Passes, chances: Chances, graph: Graph, left_over: Fraction) -> Chances:
         """Follows the graph until no more than so much is left over."""
         budget = self._budget
         steps = _Steps(graph, budget)
@@ -107,19 +124,20 @@ class Loops:
         ends: list[dict[int, int]] = []
         while True:
             ended = {state: weight for state, weight in weights.items() if state not in graph and state != ENDLESS}
-            ends.append(loop.counted(len(ends), (ended, total))[0])
+            ends.append(loop.counted(len(ends), (ended, total))[0] if loop.is_counted else ended)
             budget.keep(len(ended) * (130 + total.bit_length() / 7))
             if (sum(weights.values()) - sum(ended.values())) * left_over.denominator <= left_over.numerator * total:
                 break
             going_on = {state: weight for state, weight in weights.items() if state not in ended}
             weights, total = steps.after_one((going_on, total))
-        counted: dict[int, int] = {}
+        all_ends: dict[int, int] = {}
         scale = 1
         for ended in reversed(ends):
             budget.spend(1 + len(ended) * (0.2 + multiplying(total.bit_length() / 2, total.bit_length() / 2)))
-            counted |= {state: weight * scale for state, weight in ended.items()}
+            for state, weight in ended.items():
+                all_ends[state] = all_ends.get(state, 0) + weight * scale
             scale *= steps.total
-        return counted, total
+        return all_ends, total
 
     def _follow(self, loop: Passes, chances: Chances, negligible: Fraction) -> Chances:
         """Pass after pass, until what might yet end is negligible."""
@@ -136,6 +154,23 @@ class Loops:
                 return joined(results, budget)
             chances = reduced(loop.after_one(chances), budget)
             passes += 1
+
+
+def _always_ends(graph: Graph, budget: Budget) -> bool:
+    """Whether there is a way out from every state. Most lead straight to one that is known to have one."""
+    unsure = dict.fromkeys(graph)
+    while unsure:
+        count = len(unsure)
+        budget.spend(count)
+        for state in reversed(list(unsure)):
+            leads_to, out_of = graph[state]
+            if ENDLESS in leads_to:
+                return False
+            if not unsure.keys() >= leads_to.keys() or sum(leads_to.values()) < out_of:
+                del unsure[state]
+        if len(unsure) == count:
+            return False
+    return True
 
 
 class _Steps:

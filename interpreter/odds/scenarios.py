@@ -155,7 +155,7 @@ class Scenario:
         pools.forget_cut_off()
         solver = Solver(pools, budget, self._likenesses)
         tracer = Tracer(World(self._rules), solver, self._planner.footprints, bindings, self._unlimited)
-        tracer.may_create = True
+        tracer.is_whole_scenario = tracer.may_create = True
         tracer.block(self._statements)
         if tracer.refused is not False:
             raise TooLarge

@@ -354,7 +354,7 @@ class _Passes:
 
     def __init__(self, weigher: Weigher, loop: s.Loop, keeps_tally: bool) -> None:
         self.sure_to_end = loop.source.sure_to_end
-        self.is_counted = loop.counter is not None
+        self.is_counted = self.wants_mean = loop.counter is not None
         self.keeps_tally = keeps_tally
         self._weigher = weigher
         self._loop = loop

@@ -55,7 +55,9 @@ def summarise(title, found):
 def main():
     found = {}
     for name, mechanic in MECHANICS.items():
-        if os.environ.get("ONLY", "") in name:
+        if mechanic.get("estimated"):
+            report(name, "estimated, and so left out")
+        elif os.environ.get("ONLY", "") in name:
             found[name] = times_of(mechanic)
             report(name, " | ".join(f"{ours * 1000:6.1f} ms {theirs / ours:5.1f}x" for ours, theirs in found[name]))
     for title, is_held_out in (("tuned to", False), ("held out", True)):

@@ -29,7 +29,7 @@ def test_real_mechanics_are_exact(scenario, means):
     assert {name: round(float(measure.mean), 9) for name, measure in odds.measures.items()} == means
 
 
-@pytest.mark.parametrize("name", [name for name, mechanic in MECHANICS.items() if not mechanic.get("slow")])
+@pytest.mark.parametrize("name", [name for name, each in MECHANICS.items() if not {"slow", "estimated"} & {*each}])
 def test_real_mechanics_agree_with_icepool(name):
     mechanic, program = MECHANICS[name], {}
     exec(ICEPOOL + mechanic["icepool"], program)

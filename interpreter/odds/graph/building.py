@@ -63,9 +63,10 @@ def are_same(first: Value, second: Value) -> bool:
 
 
 class Graph:
-    """The same operation on the same arguments is one node."""
+    """The same operation on the same arguments is one node. Those that are `present` are never ABSENT."""
 
     def __init__(self, budget: Budget) -> None:
+        self.present: set[Node] = set()
         self._budget = budget
         self._nodes: dict[tuple[object, ...], Node] = {}
         self._entries: dict[Node, Entries | None] = {}
@@ -160,7 +161,7 @@ class Graph:
         """The default wherever the value is ABSENT."""
         if type(value) is not Node:
             return default if value is ABSENT else value
-        if value.operation in _NUMBERS or default is ABSENT:
+        if value in self.present or value.operation in _NUMBERS or default is ABSENT:
             return value
         if value.operation is not CHOOSE:
             return self.node(ops.or_else, value, default)
@@ -171,6 +172,9 @@ class Graph:
             # The default is kept too, so that its id is not used again.
             self._defaulted[key] = chosen, default
         return self._defaulted[key][0]
+
+    def may_be_absent(self, value: Value) -> bool:
+        return self.with_default(value, None) is not value
 
     # Lists
 
@@ -269,10 +273,9 @@ def _bounded(graph: Graph, operation: Operation, number: Value, span: Value) -> 
 
 
 def _sameness(graph: Graph, operation: Operation, first: Value, second: Value) -> Value:
-    is_never_same = (second is ABSENT and graph.with_default(first, None) is first) or (
-        second is None and is_of(first, *_NUMBERS)
-    )
-    return operation is ops.not_same if is_never_same else NotImplemented
+    is_never_absent = second is ABSENT and not graph.may_be_absent(first)
+    is_never_none = second is None and is_of(first, *_NUMBERS)
+    return operation is ops.not_same if is_never_absent or is_never_none else NotImplemented
 
 
 def _over_list(graph: Graph, operation: Operation, items: Value, *others: Value) -> Value:
@@ -363,6 +366,8 @@ def _is_one_pool(roll: Value) -> bool:
     """Whether its natural result is sure to be its total."""
     if is_of(roll, pools.better):
         return all(map(_is_one_pool, roll.arguments[1:3]))
+    if is_of(roll, CHOOSE):
+        return all(is_of(side, pools.better, only_total, *_POOLS) and _is_one_pool(side) for side in roll.arguments[1:])
     return is_of(roll, only_total, *_POOLS)
 
 

@@ -41,7 +41,10 @@ class FormulaTracer:
         self.cells: dict[Cell, Value] = {}
         self.guard: Guard = ()
         self.checks: list[tuple[Node, Guard]] = []
+        self.is_whole_scenario = False
         self.may_create = False
+        # In a scenario, nothing can tell a field that has a plain default from one that has been given that value.
+        self._defaults: dict[Cell, Value] = {}
         # What has been worked out since the last change, and under this guard.
         self.memo: dict[tuple[Value, ...], Value] = {}
         # While an Inspect is being traced: the pools that were rolled for it, each with its guard.
@@ -62,12 +65,10 @@ class FormulaTracer:
     def check(self) -> None:
         self.solver.odds(self.checked(self.checks))
 
-    def checked(self, checks: Iterable[tuple[Node, Guard]], outside: int = 0) -> Value:
-        """It is 0, unless any of the checks fails. The first so many conditions of each guard are taken to hold."""
+    def checked(self, checks: Iterable[tuple[Node, Guard]]) -> Value:
+        """It is 0, unless any of the checks fails."""
         unproved = [(node, guard) for node, guard in checks if node not in self.solver.sound]
-        zeros = [
-            self.graph.choice(self.holds(guard[outside:]), self.graph.node(_zero, node), 0) for node, guard in unproved
-        ]
+        zeros = [self.graph.choice(self.holds(guard), self.graph.node(_zero, node), 0) for node, guard in unproved]
         return self.graph.sum(zeros)
 
     def holds(self, guard: Guard) -> Value:
@@ -90,7 +91,7 @@ class FormulaTracer:
         if cell in self.cells:
             return self.cells[cell]
         owner, store, key = cell
-        return self.world.read(getattr(owner or self.world, store), key, ABSENT)
+        return self.world.read(getattr(owner or self.world, store), key, self._defaults.get(cell, ABSENT))
 
     def value(self, expression: p.Expression) -> Value:
         match expression:
@@ -155,7 +156,10 @@ class FormulaTracer:
         owner = self.value(place.owner) if place.owner else None
         if place.owner and type(owner) is not Member:
             return self._put_off(lambda atoms: p.Load(p.Place(place.store, atoms[0], place.key), load.default), [owner])
-        value = self.stored((owner, place.store, place.key))
+        cell = (owner, place.store, place.key)
+        if self.is_whole_scenario and place.store == "values" and load.default is not ABSENT:
+            self._defaults[cell] = load.default
+        value = self.stored(cell)
         if type(value) is not Node:
             return load.default if value is ABSENT else value
         if self._is_put_off:
@@ -233,7 +237,7 @@ class FormulaTracer:
         key = (function, *arguments)
         if key not in self.memo:
             # Over a game that is as it was, compiled code is far quicker. It is not worth compiling for a new one.
-            is_plain = not (self.may_create or self.cells or self.guard or Node in map(type, arguments))
+            is_plain = not (self.is_whole_scenario or self.cells or self.guard or Node in map(type, arguments))
             self.memo[key] = (
                 code_of(function)(self.world, *arguments) if is_plain else self._inline(function, arguments)
             )

@@ -40,8 +40,8 @@ class Pass(NamedTuple):
     checked: Value
     since: float
     unlimited: set[int]
-    sure_to_end: bool
-    times: int | None
+    sure_to_end: bool = True
+    times: int | None = None
 
     def read_by(self, value: Value) -> set[int]:
         """The places of what is given that a value rests on."""
@@ -86,7 +86,7 @@ def specialise_loops(nodes: list[Node]) -> list[Node]:
     """The last loop goes first, as what it needs decides what is wanted of those before it."""
     while loop := next((node for node in reversed(nodes) if isinstance(node.operation, Repetition)), None):
         wanted = {user.arguments[1] for user in loop.users if user.operation is ops.item}
-        looping = Looping(cast("Repetition", loop.operation), wanted)
+        looping = Looping(cast("Repetition", loop.operation), wanted, is_measured=nodes[-1] in loop.users)
         start = Node(ops.pack, tuple([loop.arguments[place] for place in looping.carried]))
         start.number = loop.number - 0.5
         loop.operation = looping
@@ -98,7 +98,7 @@ def specialise_loops(nodes: list[Node]) -> list[Node]:
 class Looping(Chance):
     """A loop, for a question that wants some of its results. It takes a tuple of those that are `carried`."""
 
-    def __init__(self, repetition: Repetition, wanted: Collection[int]) -> None:
+    def __init__(self, repetition: Repetition, wanted: Collection[int], is_measured: bool) -> None:
         one_pass = repetition.one_pass
         deciding = one_pass.bearing_on(one_pass.read_by(one_pass.goes_on) | one_pass.read_by(one_pass.checked))
         carried = deciding | one_pass.bearing_on(place for place in wanted if place < len(one_pass.given))
@@ -108,6 +108,7 @@ class Looping(Chance):
             repetition=repetition,
             carried=tuple(sorted(carried)),
             counts_passes=len(one_pass.given) in wanted,
+            wants_mean=is_measured,
             keeps_tally=any(
                 each in one_pass.bearing_on(one_pass.read_by(one_pass.results[each])) for each in undeciding
             ),
@@ -116,10 +117,11 @@ class Looping(Chance):
     repetition: Repetition
     carried: tuple[int, ...]
     counts_passes: bool
+    wants_mean: bool
     keeps_tally: bool
 
     def from_start(self, solver: LoopSolving, start: Weighted[State]) -> Weighted[State]:
-        key = (self.repetition, self.carried, self.counts_passes, tuple(start[0].items()), start[1])
+        key = (self.repetition, self.carried, self.counts_passes, self.wants_mean, tuple(start[0].items()), start[1])
         if key not in solver.known:
             try:
                 solver.known[key] = self._solved(solver, start, sweeps=True)
@@ -133,7 +135,7 @@ class Looping(Chance):
     ) -> tuple[Weighted[State], Fraction | None]:
         """With the mean of its passes, if that is wanted and known."""
         one_pass = self.repetition.one_pass
-        passes = _Passes(solver, one_pass, self.carried, self.counts_passes, self.keeps_tally, sweeps)
+        passes = _Passes(solver, self, sweeps)
         loops = Loops(solver.budget)
         first = mapped(start, passes.number_of, solver.budget)
         ends, mean = loops.run(passes, first) if one_pass.times is None else (passes.after(one_pass.times, first), None)
@@ -154,12 +156,12 @@ class Looping(Chance):
 class _Passes:
     """The passes of one loop, for odds/loops.py. That knows each of the `states` by its number."""
 
-    def __init__(
-        self, solver: LoopSolving, one_pass: Pass, carried: tuple[int, ...], counted: bool, tally: bool, sweeps: bool
-    ) -> None:
+    def __init__(self, solver: LoopSolving, loop: Looping, sweeps: bool) -> None:
+        one_pass, carried = loop.repetition.one_pass, loop.carried
         self.sure_to_end = one_pass.sure_to_end
-        self.is_counted = counted
-        self.keeps_tally = tally
+        self.is_counted = loop.counts_passes
+        self.wants_mean = loop.wants_mean
+        self.keeps_tally = loop.keeps_tally
         self.states: list[State] = []
         self._numbers: dict[State, int] = {}
         self._goes_on: dict[int, bool] = {}

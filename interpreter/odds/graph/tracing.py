@@ -21,6 +21,7 @@ from .nodes import GIVEN, Node, Untraceable, cone
 from .solver import Solver
 
 Key = TypeVar("Key", bound=Hashable)
+_Held = p.Variable | Cell
 _WORK_FOR_A_STATEMENT = 1.0
 _FEW_PASSES = 4
 _FEW_VALUES = 3
@@ -79,7 +80,10 @@ class Tracer(FormulaTracer):
         owner = self.value(place.owner) if place.owner else None
         if place.owner and type(owner) is not Member:
             raise Untraceable
-        self.cells[owner, place.store, place.key] = self.value(write.value)
+        value = self.cells[owner, place.store, place.key] = self.value(write.value)
+        if place.store == "values" and type(value) is Node:
+            # A value is cleared only by writing NOT_THERE.
+            self.graph.present.add(value)
         self.memo = {}
 
     def _invoke(self, invoke: p.Invoke) -> None:
@@ -206,62 +210,77 @@ class Tracer(FormulaTracer):
     def _repetition(
         self, body: p.Block, condition: p.Expression, sure_to_end: bool = True, times: int | None = None
     ) -> Node:
-        """Gives its number of passes. One pass is traced, again and again until it is known all that it changes."""
-        start, checks, may_create = self._state(), self.checks, self.may_create
-        guard, self.guard, self.may_create = self.guard, (), False
-        carried: list[p.Variable | Cell] = []
-        while True:
-            self._go_on_from(start)
-            first = [self._held(key) for key in carried]
-            given = {key: Node(GIVEN, ()) for key in carried}
-            self._hold(given)
-            since = Node(GIVEN, ()).number
-            before = self._state()
-            self._go_on_from(before._replace(refused=False))
-            self.checks = []
-            goes_on = self.value(condition)
-            # The condition is also worked out where no pass follows it.
-            self.checks, checks_of_test = [], self.checks
-            self.block(body)
-            if self.refused is not False:
-                raise Untraceable
-            changed = [key for key in self._changed_since(before) if key not in given]
-            if not changed:
-                break
-            carried += changed
-        results = [self._held(key) for key in carried]
-        if checks_of_test:
-            goes_on = self.graph.choice(self.checked(checks_of_test), None, goes_on)
-        checked = self.checked(self.checks)
-        everything = Node(ops.pack, (*results, goes_on, checked))
-        inside = set(given.values())
-        outer = [node for node in cone(everything, since) if node.number < since and node not in inside]
-        unlimited = {place for place, key in enumerate(carried) if isinstance(key, tuple) and key[2] in self._unlimited}
-        one_pass = Pass(
-            [*given.values(), *outer], results + outer, goes_on, checked, since, unlimited, sure_to_end, times
-        )
-        ends = Node(Repetition(one_pass), (*first, *outer), guard)
+        """Gives its number of passes."""
+        start, guard, checks, may_create = self._state(), self.guard, self.checks, self.may_create
+        self.guard, self.may_create = (), False
+        carried, one_pass = self._whole_pass(body, condition, start)
         self._go_on_from(start)
         self.guard, self.checks, self.may_create = guard, checks, may_create
-        self._hold({key: self.graph.node(ops.item, ends, place) for place, key in enumerate(carried)})
+        outer = one_pass.given[len(carried) :]
+        repetition = Repetition(one_pass._replace(sure_to_end=sure_to_end, times=times))
+        ends = Node(repetition, (*map(self._held, carried), *outer), guard)
+        for place, key in enumerate(carried):
+            last = self.graph.node(ops.item, ends, place)
+            self._hold(key, last)
+            if one_pass.given[place] in self.graph.present:
+                self.graph.present.add(last)
         # Even if nothing is read of it, it must be seen to end.
         self.checks.append((ends, guard))
         return self.graph.node(ops.item, ends, len(one_pass.given))
 
-    def _held(self, key: p.Variable | Cell) -> Value:
+    def _whole_pass(self, body: p.Block, condition: p.Expression, start: _State) -> tuple[list[_Held], Pass]:
+        """It is traced again and again, until it is known what it changes, and which of those it may leave ABSENT."""
+        carried: list[_Held] = []
+        absent: set[_Held] = set()
+        while True:
+            self._go_on_from(start._replace(refused=False))
+            absent.update(key for key in carried if self.graph.may_be_absent(self._held(key)))
+            given = {key: Node(GIVEN, ()) for key in carried}
+            for key, node in given.items():
+                self._hold(key, node)
+            self.graph.present.update(node for key, node in given.items() if key not in absent)
+            before, since = self._state(), Node(GIVEN, ()).number
+            self._go_on_from(before)
+            goes_on, checked = self._one_pass(body, condition)
+            changed = [key for key in self._changed_since(before) if key not in given]
+            cleared = {key for key in carried if key not in absent and self.graph.may_be_absent(self._held(key))}
+            if not changed and not cleared:
+                break
+            carried += changed
+            absent |= cleared
+        results = [self._held(key) for key in carried]
+        inside = set(given.values())
+        read = cone(Node(ops.pack, (*results, goes_on, checked)), since)
+        outer = [node for node in read if node.number < since and node not in inside]
+        unlimited = {place for place, key in enumerate(carried) if isinstance(key, tuple) and key[2] in self._unlimited}
+        return carried, Pass([*given.values(), *outer], results + outer, goes_on, checked, since, unlimited)
+
+    def _one_pass(self, body: p.Block, condition: p.Expression) -> tuple[Value, Value]:
+        """Whether it goes on, and what fails if its body does."""
+        self.checks = []
+        goes_on = self.value(condition)
+        if self.checks:
+            # The condition is also worked out where no pass follows it.
+            goes_on = self.graph.choice(self.checked(self.checks), None, goes_on)
+        self.checks = []
+        self.block(body)
+        if self.refused is not False:
+            raise Untraceable
+        return goes_on, self.checked(self.checks)
+
+    def _held(self, key: _Held) -> Value:
         return self.stored(key) if isinstance(key, tuple) else self.variables.get(key, ABSENT)
 
-    def _hold(self, values: Mapping[p.Variable | Cell, Value]) -> None:
-        for key, value in values.items():
-            if isinstance(key, tuple):
-                self.cells[key] = value
-            else:
-                self.variables[key] = value
+    def _hold(self, key: _Held, value: Value) -> None:
+        if isinstance(key, tuple):
+            self.cells[key] = value
+        else:
+            self.variables[key] = value
 
-    def _changed_since(self, before: _State) -> list[p.Variable | Cell]:
+    def _changed_since(self, before: _State) -> list[_Held]:
         now = self._state()
         self.variables, self.cells = before.variables, before.cells
-        values: Mapping[p.Variable | Cell, Value] = {**now.variables, **now.cells}
+        values: Mapping[_Held, Value] = {**now.variables, **now.cells}
         changed = [key for key, value in values.items() if not are_same(value, self._held(key))]
         self.variables, self.cells = now.variables, now.cells
         return changed
