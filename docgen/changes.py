@@ -252,6 +252,8 @@ def _lines(book: Book, item: Item) -> list[Text]:
     elif isinstance(item, m.Table):
         # Each row is one line, however the page lays it out.
         lines = lines_of(table_blocks(context, item, heading=False, split=False))
+        if item.dice:
+            lines.insert(0, book.page.text(p.words("Roll", context.voice.formula(item.dice))))
     elif isinstance(item, m.Effect):
         # Its values and rules are compared by themselves.
         lines = lines_of(effect_blocks(context, item, "none"))

@@ -61,6 +61,11 @@ divide = Operation(Fraction)
 passes = Operation(range)
 
 
+@operation()
+def round_to_nearest(number: Number) -> int:
+    return (2 * number + 1) // 2
+
+
 def within_limit(number: Number, span: Span | None) -> Number:
     """The number, unless it has too many digits. A whole fraction becomes an int."""
     if type(number) is int and -limits.LARGEST < number < limits.LARGEST:
@@ -283,11 +288,6 @@ def has_column(row: Row, number: int) -> bool:
 @operation()
 def column_or_no_text(row: Row, number: int) -> Value:
     return row.cells[number] or ""
-
-
-@operation()
-def round_to_nearest(number: int | Fraction) -> int:
-    return (2 * number + 1) // 2
 
 
 @operation()

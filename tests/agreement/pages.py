@@ -220,7 +220,8 @@ def compare_changes_page(findings, pair, at, new_lines):
     """A variant that restates the changed definition must not have the page of one that restates it as it was."""
     old_lines = pair.case.rules.splitlines()
     head = definition_at(old_lines, at)
-    if head == at or not RESTATED.match(old_lines[head]):
+    # Those that share a heading are replaced together.
+    if head == at or not RESTATED.match(old_lines[head]) or old_lines.count(old_lines[head]) > 1:
         return
     # This is slow, and that page is made from `diff`, so a share is enough, but for quiet rules, which it may hide.
     if pair.case.choice % 5 and not old_lines[head].startswith("quietly"):

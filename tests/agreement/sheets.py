@@ -32,7 +32,8 @@ def check_numbers(findings, where, text, sheet):
 def check_chances(findings, case, game, text):
     """Where the rules have just one roll, the chances beside its bands are those of the first time that it is made."""
     rows = CHANCE_ROW.findall(text)
-    if not rows or len(re.findall(r"\broll ", case.rules)) != 1:
+    # A roll of a chosen value has a column for each choice.
+    if not rows or re.search(r"% \| \d+% \|", text) or len(re.findall(r"\broll ", case.rules)) != 1:
         return
     tree = every_roll(lambda faces: bands_if_forced(game, case, faces))
     rolled = [(bands[0], chance) for bands, chance in tree.ends if bands and not isinstance(bands, Failure)]
@@ -87,7 +88,9 @@ def compare_numbers(findings, case, path):
     check_chances(findings, case, game, section_on("Act", page))
     del sheets[WHOLE_GAME]
     for name, sheet in sheets.items():
-        check_numbers(findings, "a member's card", section_on(name, cards), sheet)
+        # One that was created with no name has that of its preset, which has a card too.
+        title = f"{name} · {name}" if name == sheet["preset"] else name
+        check_numbers(findings, "a member's card", section_on(title, cards), sheet)
     if "preset Veteran" in case.rules:
         alone = new_game(path)
         alone.add("Veteran", "Cy", force=True)

@@ -225,3 +225,10 @@ def test_a_limit_that_follows_the_passing_of_time_is_printed_there():
     pages = [printed(rules(text.format(*order), f"{order[0]}.rules"), "reference") for order in (steps, steps[::-1])]
     assert ["Limit:" in page for page in pages] == [False, True]
     assert "once per round" in pages[0].lower()
+
+
+def test_a_changes_page_gives_a_tables_new_die():
+    rows = ':\n  1 to 2: "Drinks"\n  3 or more: "Hums"'
+    rules(f'ruleset "T"\ntable Quirk by d4{rows}')
+    variant = rules(f'ruleset "V"\nextends "test.rules"\nreplace table Quirk by d6{rows}', "v.rules")
+    assert "| Roll **d4** | Roll **d6** |" in printed(variant, "changes")

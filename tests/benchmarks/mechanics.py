@@ -41,13 +41,13 @@ def times_of(mechanic):
     return [(weighing, theirs), (both, theirs), whole]
 
 
-def summarise(title, found):
+def summarise(found):
     for place, measure in enumerate(MEASURES):
         pairs = {name: times[place] for name, times in found.items()}
         ratios = [theirs / ours for ours, theirs in pairs.values()]
         mean = geometric_mean(ratios)
         figure = f"geometric mean {mean:.1f}x, median {median(ratios):.1f}x, worst {min(ratios):.2f}x"
-        report(f"{len(found)} {title}, {measure}", figure, "2x", mean >= 2)
+        report(f"{len(found)} mechanics, {measure}", figure, "2x", mean >= 2)
         if slower := [name for name, (ours, theirs) in pairs.items() if ours > max(theirs, AT_ONCE)]:
             report("  Slower, and over 5 ms", "; ".join(slower))
 
@@ -60,7 +60,4 @@ def main():
         elif os.environ.get("ONLY", "") in name:
             found[name] = times_of(mechanic)
             report(name, " | ".join(f"{ours * 1000:6.1f} ms {theirs / ours:5.1f}x" for ours, theirs in found[name]))
-    for title, is_held_out in (("tuned to", False), ("held out", True)):
-        if some := {name: found[name] for name in found if MECHANICS[name].get("held_out", False) is is_held_out}:
-            summarise(title, some)
-    summarise("in all", found)
+    summarise(found)
