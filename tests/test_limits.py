@@ -127,6 +127,17 @@ HEAVY = {
         + 'scenario "x":\n  measure Got is a roll on Ping',
         "more than 30 deep",
     ),
+    "pools that choose between each other": (
+        "odds x",
+        'scenario "x":\n  V0 is 2d2\n  W0 is 2d3\n'
+        + "".join(
+            f"  {new}{n + 1} is {first}{n} if d2 is 1 otherwise {second}{n}\n"
+            for n in range(60)
+            for new, first, second in ("VVW", "WWV")
+        )
+        + "  measure Got is highest die of V60",
+        "Got",
+    ),
     "a doubling bag": ("check", DECK + acting("repeat 99 times: add Deck to Deck") + examples(1), "10,000 things"),
     "dice doubled again and again": (
         "check",

@@ -83,6 +83,7 @@ WORDS = {
         *("gain <number> to <who>'s Score", "lose <number> from <who>'s HP", "lose <number> from <who>'s Score"),
         *("gain <number> to <who>'s Rank", "try Strike for <who> with Foe = <who>", "try Gamble for <who>"),
         *("do Strike for Al with Foe = Bo", "gain 1 to <who>'s Weapon", "draw <few> from Deck", "set Al's Rival to Bo"),
+        "add (Low if <test> otherwise High) to Deck",
         *("if <test>:\n  <step>", "if <test>:\n  <step>\notherwise:\n  <step>", "repeat <number> times:\n  <step>"),
         *("repeat 5 times:\n  lose d[0, 1] from <who>'s HP", "for each One in every Hero:\n  <own>"),
         "for each One in every Hero whose HP is below 3:\n  <own>",

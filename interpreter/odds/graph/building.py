@@ -11,6 +11,7 @@ from ...core import lists, pools
 from ...core import operations as ops
 from ...core.data import ABSENT, Inspected
 from ...core.primitives import Operation, Value
+from ...model import Bag
 from ..budget import Budget
 from ..independent import COMPARISONS
 from .columns import work_for
@@ -70,6 +71,8 @@ class Graph:
         self._budget = budget
         self._nodes: dict[tuple[object, ...], Node] = {}
         self._entries: dict[Node, Entries | None] = {}
+        # These keep what their keys name by id, lest something else come to have the same.
+        self._simplified: dict[tuple[object, ...], tuple[Value, object]] = {}
         self._defaulted: dict[tuple[Node, int], tuple[Value, Value]] = {}
 
     def node(self, operation: Operation, *arguments: Value) -> Node:
@@ -89,11 +92,17 @@ class Graph:
             except MISHAPS:
                 # It is a mistake only if play reaches it.
                 return self.node(operation, *arguments)
-        if rule := _RULES.get(operation):
-            simpler = rule(self, operation, *arguments)
-            if simpler is not NotImplemented:
-                return simpler
-        return self.node(operation, *arguments)
+        if operation not in _RULES:
+            return self.node(operation, *arguments)
+        key = (operation, *map(id, arguments))
+        if key not in self._simplified:
+            self._budget.spend(1)
+            simpler = _RULES[operation](self, operation, *arguments)
+            self._simplified[key] = (
+                self.node(operation, *arguments) if simpler is NotImplemented else simpler,
+                arguments,
+            )
+        return self._simplified[key][0]
 
     def worked_out(self, operation: Operation, arguments: Sequence[Value]) -> Value:
         if operation.scans:
@@ -169,7 +178,6 @@ class Graph:
         if key not in self._defaulted:
             condition, then, otherwise = value.arguments
             chosen = self.choice(condition, self.with_default(then, default), self.with_default(otherwise, default))
-            # The default is kept too, so that its id is not used again.
             self._defaulted[key] = chosen, default
         return self._defaulted[key][0]
 
@@ -193,7 +201,7 @@ class Graph:
     def entries(self, items: Value) -> Entries | None:
         """None if there is no telling what may be in the list."""
         if type(items) is not Node:
-            return ((True, item) for item in items) if isinstance(items, Sequence) else None  # pyright: ignore[reportUnknownVariableType]
+            return ((True, item) for item in items) if type(items) in (tuple, Bag, range) else None
         if items.operation in (_present, ops.pack):
             self._budget.spend(len(items.arguments))
             return [_entry(item) for item in items.arguments]
@@ -303,7 +311,7 @@ def _extreme(graph: Graph, operation: Operation, items: Value, which: str, span:
 
 def _joining(graph: Graph, operation: Operation, *arguments: Value) -> Value:
     parts = [graph.entries(part) for part in (arguments[1:] if operation is lists.all_rows else arguments)]
-    if None in parts or any(isinstance(part, str) for part in arguments):
+    if None in parts:
         return NotImplemented
     return graph.list_of(entry for part in parts for entry in part or ())
 

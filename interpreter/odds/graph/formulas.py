@@ -1,6 +1,7 @@
 """Traces the core's expressions: each gives a plain value if that is certain, and a node if the dice decide it."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache
 from typing import assert_never
 
@@ -8,22 +9,20 @@ from ...core import lists, pools
 from ...core import operations as ops
 from ...core import primitives as p
 from ...core.data import ABSENT, DiceValue, Inspected, Member
-from ...core.footprint import Footprints
+from ...core.footprint import Footprints, variables_of
 from ...core.primitives import Value
 from ...runtime import World
 from ...runtime.compiler import code_of
 from ...runtime.running import Bindings
 from ..chances import Weighted
-from ..drawing import hands
 from .building import Entries, Graph, only_total, with_total
-from .nodes import HANDFUL, TOTAL, Chance, Guard, Node, Solving, Untraceable, is_of
+from .nodes import HAND, HANDFUL, TOTAL, Chance, Guard, Node, Solving, Untraceable, is_of
 from .solver import Solver
 
 # A value of the game: its owner, if it has one, and its store and key.
 Cell = tuple[Member | None, p.Store, str]
 _NO_DICE = Inspected(0, None, ())
 _WORK_FOR_A_PRIMITIVE = 0.8
-_DRAWN = Chance(lambda solver, bag, count: hands(bag, count, solver.budget))  # pyright: ignore[reportUnknownLambdaType, reportUnknownArgumentType, reportUnknownMemberType]
 
 
 class FormulaTracer:
@@ -74,9 +73,8 @@ class FormulaTracer:
     def holds(self, guard: Guard) -> Value:
         result: Value = True
         for condition, wanted in reversed(guard):
-            result = (
-                self.graph.choice(condition, result, False) if wanted else self.graph.choice(condition, False, result)
-            )
+            sides = (result, False) if wanted else (False, result)
+            result = self.graph.choice(condition, *sides)
         return result
 
     def decided(self, condition: Value) -> Value:
@@ -120,7 +118,8 @@ class FormulaTracer:
                 held = self.value(expression.held)
                 if isinstance(held, DiceValue):
                     return self._call(held.function, list(held.arguments))
-                return self._put_off(lambda atoms: p.Throw(*atoms), [held], rolls=True)
+                known = p.Variable()
+                return self._put_off(p.Throw(known), known, held)
             case p.Inspect():
                 return self._inspect(expression)
             case p.Create():
@@ -141,7 +140,7 @@ class FormulaTracer:
         if operation is lists.drawn_from_bag:
             # All that the places come to is which names are drawn.
             bag, count = self.value(expression.arguments[0]), self.value(expression.arguments[1])
-            return Node(_DRAWN, (bag, count), self.guard)
+            return Node(HAND, (bag, count), self.guard)
         arguments = [self.value(each) for each in expression.arguments]
         if not self.guard and Node not in map(type, arguments):
             return self.graph.worked_out(operation, arguments)
@@ -155,7 +154,8 @@ class FormulaTracer:
         place = load.place
         owner = self.value(place.owner) if place.owner else None
         if place.owner and type(owner) is not Member:
-            return self._put_off(lambda atoms: p.Load(p.Place(place.store, atoms[0], place.key), load.default), [owner])
+            known = p.Variable()
+            return self._put_off(p.Load(replace(place, owner=known), load.default), known, owner)
         cell = (owner, place.store, place.key)
         if self.is_whole_scenario and place.store == "values" and load.default is not ABSENT:
             self._defaults[cell] = load.default
@@ -197,26 +197,17 @@ class FormulaTracer:
         """So many passes are as many as there may be, each on the condition that there are enough."""
         if not is_of(items, ops.passes, pools.passes_of_rolls):
             return self.graph.entries(items)
-        count = self.graph.choice(self.holds(self.guard), items.arguments[0], 0)
-        return (
-            (self.graph.apply(ops.below, each, items.arguments[0]), each)
-            for each in range(max(self.solver.odds(count)[0]))
-        )
+        count = items.arguments[0]
+        counts, _ = self.solver.odds(self.graph.choice(self.holds(self.guard), count, 0))
+        return ((self.graph.apply(ops.below, number, count), number) for number in range(max(counts)))
 
     def _collect(self, collect: p.Collect) -> Value:
         items = self.value(collect.items)
         entries = self.entries(items)
-        if entries is None:
-            inside = self.footprints.variables(
-                p.Collect(collect.variable, p.Const(()), collect.condition, collect.element, collect.cost)
-            )
-            return self._put_off(
-                lambda atoms: p.Collect(collect.variable, atoms[0], collect.condition, collect.element, collect.cost),
-                [items],
-                self.footprints.of(collect.condition).rolls or self.footprints.of(collect.element).rolls,
-                inside.read,
-            )
-        return self.graph.list_of([self._element(collect, *entry) for entry in entries])
+        if entries is not None:
+            return self.graph.list_of([self._element(collect, *entry) for entry in entries])
+        known = p.Variable()
+        return self._put_off(replace(collect, items=known), known, items)
 
     def _element(self, collect: p.Collect, is_there: Value, item: Value) -> tuple[Value, Value]:
         self._spend(_WORK_FOR_A_PRIMITIVE * 3)
@@ -238,9 +229,10 @@ class FormulaTracer:
         if key not in self.memo:
             # Over a game that is as it was, compiled code is far quicker. It is not worth compiling for a new one.
             is_plain = not (self.is_whole_scenario or self.cells or self.guard or Node in map(type, arguments))
-            self.memo[key] = (
-                code_of(function)(self.world, *arguments) if is_plain else self._inline(function, arguments)
-            )
+            if is_plain:
+                self.memo[key] = code_of(function)(self.world, *arguments)
+            else:
+                self.memo[key] = self._inline(function, arguments)
         return self.memo[key]
 
     def _call_with_dice(self, function: p.Function, arguments: list[Value]) -> Value:
@@ -265,21 +257,15 @@ class FormulaTracer:
         self.variables = outside
         return result
 
-    def _put_off(
-        self,
-        make: Callable[[list[p.Variable]], p.Expression],
-        values: list[Value],
-        rolls: bool = False,
-        others: Iterable[p.Variable] = (),
-    ) -> Value:
-        """For an expression that cannot be traced until some values are known. It may read `others` too."""
-        if Node not in map(type, values):
+    def _put_off(self, expression: p.Expression, variable: p.Variable, value: Value) -> Value:
+        """For an expression that cannot be traced until one of its variables, which has this value, is known."""
+        if type(value) is not Node:
             # Play would never have such a value here.
             raise Untraceable
-        atoms = [p.Variable() for _ in values]
-        is_inspected = rolls and self._rolled is not None
-        later = self._later(make(atoms), (*atoms, *others), is_inspected)
-        return self._chance(later, [*values, *map(self.value, others)], is_inspected, may_fail=True)
+        others = [other for other in variables_of([expression]).read if other is not variable]
+        is_inspected = self._rolled is not None and self.footprints.of_all([expression]).rolls
+        later = self._later(expression, (variable, *others), is_inspected)
+        return self._chance(later, [value, *map(self.value, others)], is_inspected, may_fail=True)
 
     def _later(self, expression: p.Expression, parameters: tuple[p.Variable, ...], is_inspected: bool) -> Chance:
         """It is traced when the solver comes to it, in the game as it is now."""

@@ -11,13 +11,13 @@ from fractions import Fraction
 from typing import NamedTuple, Protocol, cast
 
 from ...core import operations as ops
-from ...core.primitives import Operation, Value
+from ...core.primitives import Value
 from ..chains import Graph
 from ..chances import Weighted, certain, mapped, mixed, reduced
 from ..loops import Loops
 from ..sweeping import CannotSweep
 from .columns import Column, column_of
-from .nodes import GIVEN, Chance, Node, Solving, Untraceable, cone, linked
+from .nodes import GIVEN, Chance, Node, Solving, Special, Untraceable, cone, linked
 from .tables import Table
 
 State = tuple[Value, ...]
@@ -57,14 +57,15 @@ class Pass(NamedTuple):
             fresh = self.read_by(Node(ops.pack, tuple([self.results[place] for place in fresh]))) - found
         return found
 
+    def rests_on_itself(self, place: int) -> bool:
+        return place in self.bearing_on(self.read_by(self.results[place]))
 
-class Repetition(Operation):
+
+class Repetition(Special):
     """Takes the first value of each that is given. Gives a tuple of the last, followed by the number of passes."""
 
     def __init__(self, one_pass: Pass) -> None:
-        vars(self)["one_pass"] = one_pass
-
-    one_pass: Pass
+        self.one_pass = one_pass
 
 
 class Asked(Protocol):
@@ -103,22 +104,15 @@ class Looping(Chance):
         deciding = one_pass.bearing_on(one_pass.read_by(one_pass.goes_on) | one_pass.read_by(one_pass.checked))
         carried = deciding | one_pass.bearing_on(place for place in wanted if place < len(one_pass.given))
         undeciding = (carried - deciding) & one_pass.unlimited
-        vars(self).update(
-            function=lambda solver, start: self.from_start(solver, certain(start)),  # pyright: ignore[reportUnknownLambdaType, reportUnknownArgumentType]
-            repetition=repetition,
-            carried=tuple(sorted(carried)),
-            counts_passes=len(one_pass.given) in wanted,
-            wants_mean=is_measured,
-            keeps_tally=any(
-                each in one_pass.bearing_on(one_pass.read_by(one_pass.results[each])) for each in undeciding
-            ),
-        )
+        super().__init__(self._from_one_state)
+        self.repetition = repetition
+        self.carried = tuple(sorted(carried))
+        self.counts_passes = len(one_pass.given) in wanted
+        self.wants_mean = is_measured
+        self.keeps_tally = any(map(one_pass.rests_on_itself, undeciding))
 
-    repetition: Repetition
-    carried: tuple[int, ...]
-    counts_passes: bool
-    wants_mean: bool
-    keeps_tally: bool
+    def _from_one_state(self, solver: LoopSolving, start: State) -> Weighted[State]:
+        return self.from_start(solver, certain(start))
 
     def from_start(self, solver: LoopSolving, start: Weighted[State]) -> Weighted[State]:
         key = (self.repetition, self.carried, self.counts_passes, self.wants_mean, tuple(start[0].items()), start[1])
@@ -187,11 +181,10 @@ class _Passes:
         weights, total = chances
         self._budget.spend(10 + len(weights) * (0.2 + 0.1 * len(self._given)))
         columns: dict[Node, Column] = {}
-        for node, values in zip(
-            self._given, zip(*[self.states[number] for number in weights], strict=True), strict=True
-        ):
+        states = [self.states[number] for number in weights]
+        for place, node in enumerate(self._given):
             if node in question.copies and question.copies[node].users:
-                columns[question.copies[node]] = column_of(list(values))
+                columns[question.copies[node]] = column_of([state[place] for state in states])
         given = list(columns)
         if with_origins:
             columns[self._origin] = Column(list(weights))
@@ -203,9 +196,8 @@ class _Passes:
         weights, total = chances
         if fresh := {number: 1 for number in weights if number not in self._goes_on}:
             table = self._table(self._test, (fresh, 1), with_origins=True)
-            self._goes_on.update(
-                zip(table.columns[self._origin].values, table.columns[self._test.root].values, strict=True)
-            )
+            origins, verdicts = table.columns[self._origin].values, table.columns[self._test.root].values
+            self._goes_on.update(zip(origins, verdicts, strict=True))
         self._budget.spend(len(weights) / 4)
         ended = {number: weight for number, weight in weights.items() if not self._goes_on[number]}
         going_on = {number: weight for number, weight in weights.items() if self._goes_on[number]}

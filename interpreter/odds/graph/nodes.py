@@ -11,8 +11,10 @@ from ....grammar import RetinueError
 from ...core.data import Inspected
 from ...core.primitives import Operation, Value
 from ...dice import Pool
+from ...model import Bag
 from ..budget import Budget, TooLarge
 from ..chances import Weighted
+from ..drawing import hands
 from ..pools import PoolOdds
 
 # The conditions under which some dice are rolled, each with whether it holds.
@@ -68,17 +70,21 @@ class Solving(Protocol):
     def odds(self, value: Value) -> Weighted[Value]: ...
 
 
-class Chance(Operation):
+class Special(Operation):
+    """An operation that the solver has to deal with itself, and that may hold more than a function."""
+
+    __setattr__ = object.__setattr__
+
+
+class Chance(Special):
     """Its function takes the solver and then the arguments, and gives odds."""
 
 
-class SignedSum(Operation):
+class SignedSum(Special):
     """Adds up its arguments, each times its sign."""
 
     def __init__(self, signs: Iterable[int]) -> None:
-        vars(self)["signs"] = tuple(signs)
-
-    signs: tuple[int, ...]
+        self.signs = tuple(signs)
 
 
 def _choose(condition: Value, then: Value, otherwise: Value) -> Value:
@@ -93,11 +99,16 @@ def _handfuls(solver: Solving, pool: Pool) -> Weighted[Inspected]:
     return solver.pools.handfuls(pool, solver.budget)
 
 
+def _hands(solver: Solving, bag: Bag, count: int) -> Weighted[Bag]:
+    return hands(bag, count, solver.budget)
+
+
 CHOOSE = Operation(_choose)
 # A node whose values are given from outside, such as a value at the start of a loop's pass.
 GIVEN = Operation(NotImplemented)
 TOTAL = Chance(_totals)
 HANDFUL = Chance(_handfuls)
+HAND = Chance(_hands)
 
 
 def is_of(value: Value, *operations: Operation) -> bool:

@@ -15,10 +15,8 @@ class Piece(Chance):
     """Its arguments are the values of the nodes that are `given` to its own `region`."""
 
     def __init__(self, given: list[Node], region: list[Node]) -> None:
-        vars(self).update(given=given, region=region)
-
-    given: list[Node]
-    region: list[Node]
+        self.given = given
+        self.region = region
 
 
 def with_pieces_cut(region: list[Node], sources: Container[Node], dominators: dict[Node, Node]) -> list[Node]:

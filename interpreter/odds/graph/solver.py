@@ -17,7 +17,7 @@ from ..budget import Budget
 from ..chances import Weighted, certain, mixed, reduced
 from ..pools import PoolOdds
 from ..sweeping import CannotSweep
-from .columns import Column
+from .columns import Column, applied, column_of
 from .likeness import Likenesses, named_in, shape_of
 from .loops import Looping, Repetition, specialise_loops
 from .nodes import (
@@ -40,7 +40,7 @@ from .nodes import (
 from .pieces import with_pieces_cut
 from .readings import sweep_pools
 from .sums import Tally, with_sums_flattened
-from .tables import Elimination, Table, odds_with
+from .tables import Elimination, Table, added_up, odds_with
 
 Odds = Weighted[Value]
 _WORK_FOR_A_NODE = 7
@@ -218,7 +218,9 @@ class Question:
     def _odds_of_operation(self, node: Node) -> Odds | None:
         operation, budget = node.operation, self._solver.budget
         if len(node.operands) == 1 and not isinstance(operation, SignedSum):
-            return None
+            weights, total = self.known[node.operands[0]]
+            arguments = [column_of(list(weights)) if type(each) is Node else each for each in node.arguments]
+            return added_up(applied(operation, arguments, len(weights), budget).values, weights.values()), total
         parts = [self.known[each] if type(each) is Node else certain(each) for each in node.arguments if _is_key(each)]
         if len(parts) < len(node.arguments):
             return None

@@ -53,12 +53,12 @@ class Table:
 
     def odds(self, *nodes: Node) -> Weighted[tuple[Value, ...]]:
         rows = zip(*[self.columns[node].values for node in nodes], strict=True) if nodes else repeat(())
-        return _added_up(rows, self.weights), self.total
+        return added_up(rows, self.weights), self.total
 
     def odds_of(self, node: Node) -> Weighted[Value]:
         column = self.columns[node]
         self._budget.spend(len(self.weights) * (0.15 + column.work + self.total.bit_length() / 8000))
-        return _added_up(column.values, self.weights), self.total
+        return added_up(column.values, self.weights), self.total
 
     def odds_by(self, origin: Node, node: Node) -> dict[int, Weighted[Value]]:
         """The odds of a node in lowest terms, for each of some numbers that began with a row of weight 1."""
@@ -94,7 +94,7 @@ class Table:
         self.weights, self.total = weights, self.total * out_of
 
 
-def _added_up(keys: Iterable[Value], weights: Iterable[int]) -> dict[Value, int]:
+def added_up(keys: Iterable[Value], weights: Iterable[int]) -> dict[Value, int]:
     sums: dict[Value, int] = {}
     sum_of = sums.get
     for key, weight in zip(keys, weights, strict=False):
