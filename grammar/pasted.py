@@ -172,9 +172,9 @@ def with_heading_taken(line: lines.Line) -> lines.Line:
     heading = pasted[0]
     body: list[lines.Line] = []
     for inner in table.body:
-        if inner is heading and not is_added:
+        if inner is heading:
             body.append(_columns(heading))
-        elif inner is not heading and inner not in rules:
+        elif inner not in rules:
             body.append(inner)
     by = table.by or _rolled_or_named(heading)
     if _is_keyed_by_numbers(by, body):

@@ -101,8 +101,9 @@ def _type_size(blocks: Sequence[Block], room: float, least: float, most: float) 
 
 
 def _widest(table: Table) -> list[int]:
-    """The most letters in a cell of each column."""
-    return [max((len(plain(row[at])) for row in table.rows), default=0) for at in range(len(table.align))]
+    """The most letters in a cell of each column, or in its heading."""
+    rows = [table.header, *([plain(cell) for cell in row] for row in table.rows)]
+    return [max((len(row[at]) for row in rows if row), default=0) for at in range(len(table.align))]
 
 
 def _each(blocks: Sequence[Block], macro: Macro, *_: object) -> Markup:

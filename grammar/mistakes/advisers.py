@@ -25,6 +25,7 @@ _ADVISERS: tuple[_Adviser, ...] = (
     dice.repeated_roll,
     dice.shorthand,
     dice.advantage,
+    dice.inline_roll,
     dice.several_faces,
     dice.marked_remark,
     arithmetic.function,

@@ -28,13 +28,27 @@ def repeated_roll(at: Stumble) -> Advice | None:
     return Advice('"#" does not repeat a roll: it starts a comment.', hint, at.covering(at.before, at.word))
 
 
+def for_advantage(word: str) -> str | None:
+    """What to write in place of a dice bot's word for advantage or disadvantage."""
+    if word not in ("adv", "advantage", "dis", "disadv", "disadvantage"):
+        return None
+    end = "highest" if word.startswith("adv") else "lowest"
+    return f'Roll two dice and keep one: "2d20 keeping {end} 1".'
+
+
 def advantage(at: Stumble) -> Advice | None:
-    if not at.word.among("adv", "advantage", "dis", "disadv", "disadvantage"):
+    hint = for_advantage(at.word.text)
+    if hint is None or (at.start != "expr" and not any(word.sort == "THROW" for word in at.words)):
         return None
-    if at.start != "expr" and not any(word.sort == "THROW" for word in at.words):
+    return Advice(IN_WORDS, hint)
+
+
+def inline_roll(at: Stumble) -> Advice | None:
+    """`[[2d6+1]]`, as on Roll20."""
+    text = at.typed(at.words)
+    if at.start != "expr" or not (text.startswith("[[") and text.endswith("]]")):
         return None
-    end = "highest" if at.word.text.startswith("adv") else "lowest"
-    return Advice(IN_WORDS, f'Roll two dice and keep one: "2d20 keeping {end} 1".')
+    return rewrite("A roll needs no square brackets.", at.covering(at.words[0], at.words[-1]), text[2:-2].strip())
 
 
 def several_faces(at: Stumble) -> Advice | None:

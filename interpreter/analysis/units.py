@@ -57,7 +57,10 @@ def unit_named(context: Context, name: e.Name) -> tuple[Units, Unit]:
         message = "Each word of a game term starts with a capital letter."
         raise error(message, name.span, f'Write "{term}".', mend=Mend(name.span, term))
     if not context.ruleset.kinds and not context.ruleset.amounts:
-        hint = f'If it is only a remark, write "# {name.text}".'
+        # Only a mistake needs the advisers loaded.
+        from ...grammar.mistakes.dice import for_advantage
+
+        hint = for_advantage(name.text) or f'If it is only a remark, write "# {name.text}".'
         raise error(f'"{name.text}" is not part of the sum.', name.span, hint)
     known = [unit.name for units in context.ruleset.amounts.values() for unit in units.units]
     hint = f'Leave it out, or declare it first, as in "units Distance: 1 {name.text}".'

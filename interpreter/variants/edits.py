@@ -9,6 +9,7 @@ from ...grammar.lines import Line, unwrapped
 from .layers import Layer
 from .matching import name_of
 from .missing import not_found
+from .restating import check_columns, is_pasted_heading, with_restated
 from .tree import Book, Node, matches
 
 _FOR_A_KIND = (lines.Action, lines.Effect, lines.Handler, lines.Reaction, lines.TurnOrder)
@@ -194,8 +195,14 @@ class Editor:
     def _change(self, node: Node, selector: Line) -> None:
         if node.removed:
             self._touch(node, selector.span)
+        if (head := with_restated(node.head, selector)) is not node.head:
+            self._touch(node, selector.span)
+            node.line = replace(node.line, line=head) if isinstance(node.line, lines.Amendment) else head
         for inner in selector.body:
-            self.attempt(node, inner)
+            if is_pasted_heading(inner):
+                check_columns(inner, (child.head for child in node.children if not child.removed))
+            else:
+                self.attempt(node, inner)
 
     def _remove(self, node: Node, selector: Line) -> None:
         self._touch(node, selector.span)

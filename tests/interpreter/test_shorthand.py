@@ -1,5 +1,6 @@
 """What other programs write for dice is read with the same meaning, or refused with our words for it."""
 
+import re
 from collections import Counter
 from fractions import Fraction
 from itertools import product
@@ -233,3 +234,9 @@ def test_a_dice_field_stays_as_typed(typed):
     game.set("Al", {"Spare": typed})
     assert typed in game.text
     assert str(game.show("Al").values["Spare"]) == typed
+
+
+@pytest.mark.parametrize(("typed", "ours"), [("1d20+5 adv", "2d20 keeping highest 1"), ("[[2d6+1]]", '"2d6+1"')])
+def test_a_bots_own_forms_get_our_words(typed, ours):
+    with pytest.raises(RetinueError, match=re.escape(ours)):
+        dice_odds(typed)

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from helpers import CASES, mistakes, rules, run, squeezed, starter, value, write
 from retinue.docgen import render
-from retinue.interpreter import Game, Refused, RetinueError, load_rules
+from retinue.interpreter import Game, Refused, RetinueError, load_rules, roll_table
 
 
 @pytest.fixture(autouse=True)
@@ -175,3 +175,31 @@ def test_an_edited_file_is_never_served_from_the_cache():
     assert value(game, "Ada", "Status DC") == 11
     write("house.rules", 'extends "leadership"\nreplace Base DC is 12\n')
     assert value(Game(game.text), "Ada", "Status DC") == 12
+
+
+LOOT = 'ruleset "T"\ntable Loot:\n  | d6 | Gold | Gems |\n  |---|---|---|\n  | 1-6 | 1 | 0 |\n'
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "change table Loot by d8:\n  7 to 8: 2, 50",
+        "change table Loot:\n  | d8 | Gold | Gems |\n  |---|---|---|\n  | 7-8 | 2 | 50 |",
+    ],
+)
+def test_a_change_gives_a_table_other_dice(change):
+    write("base.rules", LOOT)
+    variant = rules(f'ruleset "V"\nextends "base.rules"\n{change}')
+    assert roll_table(variant, "Loot", dice=[7]).row.cells == (2, 50)
+
+
+def test_pasted_columns_in_another_order_are_refused():
+    write("base.rules", LOOT)
+    change = "change table Loot:\n  | d6 | Gems | Gold |\n  |---|---|---|\n  replace | 1-6 | 2 | 50 |"
+    assert "are Gold, Gems" in mistakes(f'ruleset "V"\nextends "base.rules"\n{change}')
+
+
+def test_a_change_gives_an_event_another_time():
+    write("base.rules", 'ruleset "T"\nevent Payday every week\n')
+    variant = rules('ruleset "V"\nextends "base.rules"\nchange event Payday every 2 days:\n  > Sooner.')
+    assert variant.rulesets[0].events["payday"].every == 2 * 24 * 60 * 60
