@@ -101,9 +101,17 @@ def modifies_a_roll_in_act(lines, at):
     return bool(MODIFIES_ATTACK.match(lines[at])) and any(is_part_of_act(lines, each) for each in rolls)
 
 
+def is_for_other_sheets(lines):
+    """A Captain's sheet gives a named procedure with a Captain's Reach, though another may be made to do it."""
+    heads = [lines[definition_at(lines, at)] for at, line in enumerate(lines) if "Reach" in line]
+    return any("replace" in head for head in heads) and any(head.startswith("procedure ") for head in heads)
+
+
 def documents_showing(lines, at):
     """The reference shows everything. The action is on all the rest too, and a few other things are on some."""
     head = lines[definition_at(lines, at)].strip()
+    if head.startswith("quietly Reach is") and is_for_other_sheets(lines):
+        return ["reference", "screen"]
     if is_part_of_act(lines, at) or modifies_a_roll_in_act(lines, at):
         # Cards do not give a kind's values, and play may differ only through those.
         moves_a_value = "Reach is" in head and IN_A_VALUE.search(text_of(lines))
