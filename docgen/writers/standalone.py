@@ -98,13 +98,20 @@ def tables_used(book: Book, rules: Iterable[Rule], named: Iterable[Definition]) 
     """Those that the rules' steps use, and those among the terms that were `named` in laying them out."""
     used = set(named)
     for rule in rules:
-        used.update(book.ruleset.needs.get(rule.root, ()))
+        used.update(book.ruleset.needs.get(rule.root, ()), _tables_listed_by(rule))
     pending = [each for each in used if isinstance(each, Table)]
     while pending:
         inside = _tables_in(pending.pop()) - used
         used |= inside
         pending += inside
     return [table for table in book.ruleset.tables.values() if table in used and not table.quiet]
+
+
+def _tables_listed_by(rule: Rule) -> list[Table]:
+    """Those whose rows it takes all together, as in `every Gear`."""
+    formulas = (formula for step in traversal.all_steps(rule.steps) for formula in traversal.formulas_of(step))
+    groups = (part for formula in formulas for part in traversal.walk(formula) if isinstance(part, m.Group))
+    return [group.scale.table for group in groups if group.scale and group.scale.table and not group.repeats]
 
 
 def _tables_in(table: Table) -> set[Table]:

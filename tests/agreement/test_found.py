@@ -232,3 +232,18 @@ def test_a_changes_page_gives_a_tables_new_die():
     rules(f'ruleset "T"\ntable Quirk by d4{rows}')
     variant = rules(f'ruleset "V"\nextends "test.rules"\nreplace table Quirk by d6{rows}', "v.rules")
     assert "| Roll **d4** | Roll **d6** |" in printed(variant, "changes")
+
+
+def test_cards_give_a_table_whose_every_row_is_taken():
+    source = rules("""
+        ruleset "T"
+        kind Hero:
+          Pack: bag of Gear
+        table Gear:
+          | Gear | Price |
+          | Torch | 1 |
+          | Rope | 2 |
+        action Stock Up for Hero:
+          set Pack to every Gear
+        """)
+    assert "Torch" in printed(source, "cards")
