@@ -60,7 +60,9 @@ class ScriptSteps(Steps):
         if isinstance(step, m.Let | m.Vary | m.Expect | m.DiceShow):
             # These change nothing in the game.
             return ()
-        trimming = p.Invoke(self.library.trimming(self._pools), ())
+        # As with `retinue add`, nothing reacts to what a new member does to the caps of others.
+        trim = self.library.upkeep.trimming if isinstance(step, m.Given) else self.library.trimming
+        trimming = p.Invoke(trim(self._pools), ())
         if self._script.sort == "example":
             # An example is played only once, so it is quicker to trim than to find out whether it must.
             return (trimming,) if self._pools else ()

@@ -247,3 +247,20 @@ def test_cards_give_a_table_whose_every_row_is_taken():
           set Pack to every Gear
         """)
     assert "Torch" in printed(source, "cards")
+
+
+def test_nothing_reacts_to_a_cap_that_a_given_member_lowers():
+    source = rules("""
+        ruleset "T"
+        kind Hero:
+          HP: pool up to 4
+          Scars: number = 0
+          Victim: optional Hero
+          -2 to cap of Victim's HP
+          when HP falls: gain 1 Scars
+        scenario "x":
+          given Bo is a Hero
+          given Ada is a Hero with Victim = Bo
+          measure Marks is 10 * Bo's HP + Bo's Scars
+        """)
+    assert scenario_odds(source, "x").measures["Marks"].outcomes == {20: 1}
