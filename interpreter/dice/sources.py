@@ -9,6 +9,8 @@ from typing import Protocol
 from ...grammar import Diagnostic, RetinueError, Span, error
 from .pools import Pool, Rolled
 
+_FEW = 10
+
 
 class DiceSource(Protocol):
     def roll(self, pool: Pool, span: Span) -> Rolled: ...
@@ -24,6 +26,10 @@ class RandomDice:
 
     def _draw(self, pool: Pool, count: int) -> list[int]:
         faces, sides, random = pool.faces, len(pool.faces), self.random
+        if count > _FEW and isinstance(faces, range) and faces.step == 1:
+            # The same faces as below: indexing a range is slow, and so is multiplying a float by an integer.
+            lowest, width = faces.start, float(sides)
+            return [lowest + floor(random() * width) for _ in range(count)]
         return [faces[floor(random() * sides)] for _ in range(count)]
 
 

@@ -44,6 +44,10 @@ def test_a_seed_repeats_and_every_face_comes_up():
     assert set(roll("600d6", seed=1).faces) == {1, 2, 3, 4, 5, 6}
 
 
+def test_a_large_pool_shows_the_faces_that_its_dice_would_one_at_a_time():
+    assert roll("30d7", seed=5).faces == roll(" + ".join(["d7"] * 30), seed=5).faces
+
+
 def test_pools():
     passes("""
         kind Man:
