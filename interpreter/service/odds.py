@@ -18,8 +18,7 @@ from ..odds import Allowance, Measure, Odds, Options, Sweep
 from ..odds.budget import side_by_side
 from ..odds.dice import dice_odds
 from .dispatch import BadRequest, Service, rules_of
-from .printer import Charts, FigureFormat, Printer
-from .printing import EditedRules
+from .printer import FigureFormat, Printer
 from .terms import asks_of, public_actions, scenario_names
 
 if TYPE_CHECKING:
@@ -137,30 +136,6 @@ class DrawOdds(NamedTuple):
 
     def answer(self, service: Service) -> str:
         return service.printer.figure(self.comparison.results, self.comparison.series, self.format)
-
-
-class ChartScenario(NamedTuple):
-    """A scenario under some rules, and beside it under their parent if that has it too."""
-
-    rules: EditedRules
-    scenario: str
-
-    def answer(self, service: Service) -> Charts:
-        from ..odds import scenario_odds
-
-        rules = self.rules.load()
-        sides = [rules]
-        parent = load_rules(rules.parents) if rules.parents else None
-        if parent and fold(self.scenario) in map(fold, scenario_names(parent)):
-            sides.append(parent)
-        results = side_by_side(sides, lambda side, options: scenario_odds(side, self.scenario, **options), {"seed": 0})
-        if _varied(results[-1]) != _varied(results[0]):
-            del results[-1], sides[-1]
-        return service.printer.charts(results, [side.title for side in sides])
-
-
-def _varied(result: Odds | Sweep) -> list[str]:
-    return list(result.axes) if isinstance(result, Sweep) else []
 
 
 class ButtonChances(NamedTuple):

@@ -6,12 +6,14 @@ from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 
-from ...grammar import Diagnostic, RetinueError, error, limits
+from ...grammar import Diagnostic, RetinueError, error, fold, limits
 from ..analysis.reliance import scenario_digest
 from ..caching import remembered
 from ..files import RULES_ENDING, bundled, is_game, read_text
 from ..loading import load_rules
 from ..model import Rules
+from ..odds import Odds, Sweep
+from ..odds.budget import side_by_side
 from ..play.examples import ExampleResult, run_examples
 from .dispatch import Conflict, Service, version_of
 from .printer import Charts, Handout
@@ -147,19 +149,35 @@ class PreviewRules(NamedTuple):
 
 
 class PreviewChart(NamedTuple):
-    """A scenario's charts, which are worked out again only when the rules that it rests on have changed."""
+    """A scenario's charts under some rules, and beside them under their parent if that has it too.
+
+    They are worked out again only when the rules that the scenario rests on have changed.
+    """
 
     rules: EditedRules
     scenario: str
 
     def answer(self, service: Service) -> Charts:
-        from .odds import ChartScenario
-
         rules = self.rules.load()
-        sides = [rules, load_rules(rules.parents)] if rules.parents else [rules]
+        sides = [rules]
+        parent = load_rules(rules.parents) if rules.parents else None
+        if parent and fold(self.scenario) in map(fold, scenario_names(parent)):
+            sides.append(parent)
         scenario = rules.scenario(self.scenario)
         key = repr([(side.title, _digests(side, scenario.key)) for side in sides])
-        return remembered("preview-chart", key, lambda: ChartScenario(self.rules, self.scenario).answer(service))
+        return remembered("preview-chart", key, lambda: self._charts(sides, service))
+
+    def _charts(self, sides: list[Rules], service: Service) -> Charts:
+        from ..odds import scenario_odds
+
+        results = side_by_side(sides, lambda side, options: scenario_odds(side, self.scenario, **options), {"seed": 0})
+        if _varied(results[-1]) != _varied(results[0]):
+            results, sides = results[:1], sides[:1]
+        return service.printer.charts(results, [side.title for side in sides])
+
+
+def _varied(result: Odds | Sweep) -> list[str]:
+    return list(result.axes) if isinstance(result, Sweep) else []
 
 
 def _digests(rules: Rules, key: str) -> list[str]:
