@@ -22,7 +22,7 @@ from .duplicates import unique_faces
 from .lowering import Lowering, cost_of, dice_key, number_among
 from .operations import FAR, operation
 
-_NO_DICE = Inspected(0, None, ())
+NO_DICE = Inspected(0, None, ())
 
 
 # One pool of like dice
@@ -203,6 +203,14 @@ def _sieve(
     return make_pool(words.span, pool)
 
 
+def settled(pool: Pool, dice: tuple[int, ...]) -> Inspected:
+    """A pool whose dice have been rerolled, exploded and treated already. They are given in rising order."""
+    total, kept = pool.score([*dice]), pool.how_many_kept(len(dice))
+    if pool.lowest:
+        return Inspected(total, total, dice[:kept], dice[kept:])
+    return Inspected(total, total, dice[len(dice) - kept :], dice[: len(dice) - kept])
+
+
 @operation(scans=True)
 def sifted(pool: Inspected, sieve: Pool) -> Inspected:
     dice = sorted(map(sieve.treated, pool.dice or ()), reverse=not sieve.lowest)
@@ -218,7 +226,7 @@ def uncancelled(pool: Inspected, others: Inspected) -> Inspected:
 def _looked_at(roll: Inspected, name: Span) -> Inspected:
     """It is ABSENT if the roll was not made, and has no dice if only its total was announced."""
     if roll is ABSENT:
-        return _NO_DICE
+        return NO_DICE
     if roll.dice is None:
         raise error(f"The rules look at each die of {name.text}, so its total is not enough.", None, "Give the faces.")
     return roll
@@ -362,7 +370,7 @@ def inspected(formulas: Lowering, formula: m.Formula, each_die: bool = True) -> 
         values = [inspected(formulas, value, each_die) for value in formula.values]
         return paired(values, lambda left, right: apply(better, direction, left, right, YES))
     if isinstance(formula, m.Conditional):
-        otherwise = inspected(formulas, formula.otherwise, each_die) if formula.otherwise else p.Const(_NO_DICE)
+        otherwise = inspected(formulas, formula.otherwise, each_die) if formula.otherwise else p.Const(NO_DICE)
         return if_else(formulas.lower(formula.condition), inspected(formulas, formula.value, each_die), otherwise)
     if isinstance(formula, m.Read) and formula.entry.value:
         return inspected(formulas.inside_value(formula), formula.entry.value, each_die)

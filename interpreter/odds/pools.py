@@ -13,6 +13,7 @@ from operator import add
 from typing import TypeVar
 
 from ..core.data import Inspected
+from ..core.pools import settled
 from ..dice import Pool, nothing_left
 from .budget import Budget, TooLarge, multiplying
 from .chances import Weighted, mapped, mixed
@@ -121,20 +122,12 @@ class PoolOdds:
             budget.keep(len(sets) * (250 + 8 * pool.size))
             if pool.avoiding:
                 sets, total = _not_avoided(sets, pool, lambda dice: pool.score([*dice]), budget)
-            self._handfuls[pool] = {_inspected(pool, dice): weight for dice, weight in sets.items()}, total
+            self._handfuls[pool] = {settled(pool, dice): weight for dice, weight in sets.items()}, total
         return self._handfuls[pool]
 
 
 def _added_in_pairs(first: tuple[int, ...], second: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(map(add, first, second))
-
-
-def _inspected(pool: Pool, dice: Faces) -> Inspected:
-    """The dice are already rerolled and treated."""
-    total, kept = pool.score([*dice]), pool.how_many_kept(len(dice))
-    if pool.lowest:
-        return Inspected(total, total, dice[:kept], dice[kept:])
-    return Inspected(total, total, dice[len(dice) - kept :], dice[: len(dice) - kept])
 
 
 def _simplified(pool: Pool) -> Pool:

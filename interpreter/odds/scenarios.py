@@ -29,7 +29,7 @@ from .pruning import Pruner
 from .relevance import Cell, Need, Needs
 from .results import Measure, Odds
 from .stages import Planner, Stages
-from .trials import ScenarioTrials, in_words, plain_value, units_of
+from .trials import ScenarioTrials, in_words, measure_of, plain_value
 from .weigher import Weigher
 
 # About what it takes to plan the carrying of states, and to compile its stages.
@@ -69,11 +69,10 @@ class Scenario:
     def odds(
         self, given: dict[str, Value], pools: PoolOdds, options: Options, allowance: Allowance, sharers: int
     ) -> Odds:
-        bindings = {self._lowered.given[key]: value for key, value in given.items()}
         trials = self.trials(given)
 
         def exact(budget: Budget) -> Odds:
-            return with_room(lambda: self._exact(dict(bindings), pools, budget, sharers))
+            return with_room(lambda: self._exact(dict(trials.given), pools, budget, sharers))
 
         return answer(
             self._script.name,
@@ -163,8 +162,7 @@ class Scenario:
         for step in self._measures:
             value = tracer.value(self._variable(step.entry))
             values = mapped(solver.odds(value), plain_value, budget)
-            name, scale = step.entry.name, step.entry.type.scale
-            measures[name] = Measure(name, *values, scale, solver.exact_mean(value), units=units_of(step))
+            measures[step.entry.name] = measure_of(step, values, solver.exact_mean(value))
         tracer.check()
         return Odds(self._script.name, measures, cut_off=pools.cut_off)
 
@@ -182,9 +180,7 @@ class Scenario:
                 budget.spend(len(ends[0]))
                 slot = world.slot_of(self._variable(step.entry))
                 values = mapped(ends, lambda state, slot=slot: plain_value(slot.value_in(state)), budget)
-                mean = self._mean_passes(step, weigher)
-                name, scale = step.entry.name, step.entry.type.scale
-                measures[name] = Measure(name, *values, scale, mean, units=units_of(step))
+                measures[step.entry.name] = measure_of(step, values, self._mean_passes(step, weigher))
         in_order = {step.entry.name: measures[step.entry.name] for step in self._measures}
         return Odds(self._script.name, in_order, endless, pools.cut_off)
 

@@ -1,6 +1,7 @@
 """Plays a scenario with random dice, for an estimate of its odds."""
 
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import TypeVar
 
 from ...grammar import limits
@@ -14,7 +15,8 @@ from ..play.refusals import script_error
 from ..runtime import World
 from ..runtime.running import Bindings, Piece
 from ..runtime.world import StepFailed
-from .results import Measure, Units
+from .chances import Weighted
+from .results import Measure
 from .simulation import QuickTrial, Simulated
 
 Found = TypeVar("Found")
@@ -24,8 +26,10 @@ def plain_value(value: Value) -> Value:
     return value.name if isinstance(value, Member) else value
 
 
-def units_of(measure: m.Let) -> Units:
-    return measure.entry.type.units.units if measure.entry.type.units else ()
+def measure_of(step: m.Let, values: Weighted[Value], mean: Fraction | None = None, trials: int = 0) -> Measure:
+    type_ = step.entry.type
+    units = type_.units.units if type_.units else ()
+    return Measure(step.entry.name, *values, type_.scale, mean, trials, units)
 
 
 def in_words(world: World, work: Callable[[], Found]) -> Found:
@@ -46,19 +50,19 @@ class ScenarioTrials:
         self.world = World(rules)
         self.world.in_transaction = True
         self._whole = whole
-        self._given = given
+        self.given = given
         self._measures = measures
 
     def __call__(self) -> tuple[Value, ...]:
         self.world.empty()
-        found: Bindings = dict(self._given)
+        found: Bindings = dict(self.given)
         in_words(self.world, lambda: self._whole.run(self.world, found))
         return tuple(plain_value(found[variable]) for variable in self._whole.outputs)
 
     def optimised(self, dice: RandomDice, steps: int) -> tuple[QuickTrial[tuple[Value, ...]] | None, int]:
         from ..optimiser import optimise
 
-        trial, spent = optimise(self.world.rules, self._whole, self._given, dice, steps)
+        trial, spent = optimise(self.world.rules, self._whole, self.given, dice, steps)
         if trial is None:
             return None, spent
 
@@ -74,6 +78,5 @@ class ScenarioTrials:
             counts: dict[Value, int] = {}
             for ending, count in simulated.counts.items():
                 counts[ending[place]] = counts.get(ending[place], 0) + count
-            name, trials, units = step.entry.name, simulated.trials, units_of(step)
-            measures[name] = Measure(name, counts, trials, step.entry.type.scale, trials=trials, units=units)
+            measures[step.entry.name] = measure_of(step, (counts, simulated.trials), trials=simulated.trials)
         return measures

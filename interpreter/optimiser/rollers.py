@@ -9,8 +9,8 @@ from math import floor
 
 from ...grammar import Span
 from ..core.data import Inspected
-from ..dice import Pool, Rolled
-from ..runtime.world import inspected
+from ..core.pools import settled
+from ..dice import Pool
 from .world import TrialWorld
 
 Roller = Callable[[], int | Inspected]
@@ -30,11 +30,10 @@ def result_of(pool: Pool, values: list[int], each_die: bool | None) -> int | Ins
 
     `each_die` is that of the `Inspect` round the roll, or None if there is none and only the total is wanted.
     """
+    if each_die:
+        return settled(pool, tuple(sorted(values)))
     total = pool.score(values)
-    if each_die is None:
-        return total
-    settled = pool._replace(reroll=None, explode=None, treat=None)
-    return inspected([Rolled(settled, total, values)], total, each_die)
+    return total if each_die is None else Inspected(total, total, None)
 
 
 class Rollers:

@@ -77,7 +77,7 @@ class Written(NamedTuple):
 Journalled = tuple[Member | None, Store, str, Value]
 
 
-def inspected(rolls: list[Rolled], total: int, each_die: bool) -> Inspected:
+def _inspected(rolls: list[Rolled], total: int, each_die: bool) -> Inspected:
     natural = rolls[0].total if rolls else None
     if not each_die:
         return Inspected(total, natural, None)
@@ -193,7 +193,7 @@ class World:
 
     def inspect(self, start: int, total: int, each_die: bool) -> Inspected:
         """`start` is how many pools had been rolled before the total was worked out."""
-        found = inspected(self.rolled[start:], total, each_die)
+        found = _inspected(self.rolled[start:], total, each_die)
         self.spend((len(found.dice or ()) + len(found.dropped)) // _SORTED_IN_A_STEP)
         return found
 

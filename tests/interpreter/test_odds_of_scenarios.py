@@ -12,7 +12,6 @@ from retinue.interpreter import RetinueError, scenario_odds
 from retinue.interpreter.dice import TypedDice
 from retinue.interpreter.odds.budget import TooLarge
 from retinue.interpreter.odds.scenarios import Scenario
-from retinue.interpreter.odds.trials import ScenarioTrials
 
 SEEDS = int(os.environ.get("SEEDS", "150"))
 MOST_WAYS = 1500
@@ -118,8 +117,7 @@ def scenario_of(seed):
 def played(source):
     """The chances of each measure; or "an error", or None if there are too many ways to try."""
     (ruleset,) = source.rulesets
-    scenario = Scenario(ruleset, ruleset.scenarios["x"], ())
-    trial = ScenarioTrials(source, scenario._whole, {}, scenario._measures)
+    trial = Scenario(ruleset, ruleset.scenarios["x"], ()).trials({})
 
     def play(faces):
         trial.world.dice, trial.world.steps_left = TypedDice(faces), 10**6

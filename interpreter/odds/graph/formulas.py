@@ -8,7 +8,7 @@ from typing import assert_never
 from ...core import lists, pools
 from ...core import operations as ops
 from ...core import primitives as p
-from ...core.data import ABSENT, DiceValue, Inspected, Member
+from ...core.data import ABSENT, DiceValue, Member
 from ...core.footprint import Footprints, variables_of
 from ...core.primitives import Value
 from ...runtime import World
@@ -21,7 +21,6 @@ from .solver import Solver
 
 # A value of the game: its owner, if it has one, and its store and key.
 Cell = tuple[Member | None, p.Store, str]
-_NO_DICE = Inspected(0, None, ())
 _WORK_FOR_A_PRIMITIVE = 0.8
 
 
@@ -314,7 +313,7 @@ class FormulaTracer:
         self._rolled, self._each_die = outside, each_die
         if outside is not None:
             outside += rolled
-        parts = [graph.choice(self.holds(guard[len(self.guard) :]), roll, _NO_DICE) for roll, guard in rolled]
+        parts = [graph.choice(self.holds(guard[len(self.guard) :]), roll, pools.NO_DICE) for roll, guard in rolled]
         dice = parts[0] if len(parts) == 1 else graph.apply(pools.added, *parts)
         return dice if graph.total_of(dice) is total else graph.apply(with_total, dice, total)
 
