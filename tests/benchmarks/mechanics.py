@@ -1,14 +1,12 @@
 """Real mechanics beside icepool: from rules that have been read, from their text, and as a whole process."""
 
 import os
-import subprocess
-import sys
 from pathlib import Path
 from statistics import geometric_mean, median
 from tempfile import mkdtemp
 
 from questions import ICEPOOL, MECHANICS, agree, rules_of
-from timing import cold, command, in_turns, report, side_by_side
+from timing import cold, command, in_turns, python, report, side_by_side
 
 HELPERS = f"import sys; sys.path.append({str(Path(__file__).parent.parent)!r})\nfrom questions import *\n"
 IMPORTS = HELPERS + "from retinue.interpreter import analysing, load_rules, scenario_odds\n"
@@ -32,10 +30,9 @@ def times_of(mechanic):
         runs=runs,
     )
     assert agree(mechanic, ours, expected)
-    script = [sys.executable, "-c", ICEPOOL + mechanic["icepool"] + PRINTING]
     whole = side_by_side(
         lambda: command("odds q.rules Q", RETINUE_CACHE=mkdtemp(dir="."))(),
-        lambda: subprocess.run(script, check=True, capture_output=True),
+        python(ICEPOOL + mechanic["icepool"] + PRINTING),
         runs=min(runs, 3),
     )
     return [(weighing, theirs), (both, theirs), whole]

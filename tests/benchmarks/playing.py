@@ -1,12 +1,10 @@
 """Whole processes: `do` beside bare imports, after a long history and in a large game, and `odds` beside icepool."""
 
-import subprocess
-import sys
 from pathlib import Path
 
 from printing import first_time
 from retinue.interpreter import create, edit_game
-from timing import command, faster, report, side_by_side
+from timing import command, faster, python, report, side_by_side
 
 
 def game_with(name, members=0, entries=0):
@@ -22,10 +20,6 @@ def game_with(name, members=0, entries=0):
 
 def turn(name):
     return command(f"do {name} Ada take-cover --force")
-
-
-def python(code):
-    return lambda: subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
 
 
 def beside_imports():

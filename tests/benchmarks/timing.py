@@ -57,6 +57,10 @@ def in_turns(*colds, runs=5):
     return [(median(seconds for seconds, _ in each), each[0][1]) for each in results]
 
 
+def python(code):
+    return lambda: subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
+
+
 def command(line, **environment):
     """Runs `retinue` as a whole process."""
     arguments = [*RETINUE, *shlex.split(line)]
